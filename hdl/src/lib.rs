@@ -1,0 +1,13 @@
+//! The circuits, and their Verilog.
+
+pub mod annealed;
+pub mod bus;
+mod circuit;
+pub mod crossbar;
+pub mod projection;
+pub mod rivals;
+pub mod rtl;
+pub mod sarsa;
+pub mod switch;
+
+pub use circuit::{Circuit, core_module};

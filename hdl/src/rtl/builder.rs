@@ -1,0 +1,353 @@
+//! Describing one module.
+
+use std::borrow::Borrow;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use arbiloom_spec::{Direction, Ports, check_identifier, index_bits};
+
+use super::arithmetic::Operand;
+use super::module::{Case, Claim, Driver, Module, Netlist, Placed, Property, Signal, Write};
+use super::rust_hdl;
+use super::value::{BIT, Op, SignalId, Type, Value, bit, unsigned};
+
+/// A module in the making. `clk` and `rst` become ports when needed, and reach instances by themselves.
+///
+/// Logic that reaches no output is left out of the Verilog; if a property reads it, only provers see it.
+pub struct Builder {
+    netlist: Netlist,
+    names: HashMap<String, usize>,
+    comment: String,
+}
+
+/// A child module's place in its parent. Its outputs can be read before its inputs are connected.
+#[derive(Clone)]
+pub struct Instance {
+    index: usize,
+    module: Module,
+    outputs: Vec<Option<Value>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Memory {
+    id: SignalId,
+    word: Type,
+    /// The type of an address.
+    pub address: Type,
+}
+
+/// A register's next value, as cases in falling priority. It holds its value when none applies.
+pub struct Next<'a> {
+    builder: &'a mut Builder,
+    register: usize,
+}
+
+impl Builder {
+    /// `kind` follows the design's name in the module's name. `doc` stands above it in the Verilog.
+    pub fn new(kind: &str, doc: impl Into<String>) -> Self {
+        static BUILDERS: AtomicUsize = AtomicUsize::new(0);
+        let builder = BUILDERS.fetch_add(1, Ordering::Relaxed);
+        let netlist = Netlist { builder, kind: kind.into(), doc: doc.into(), ..Netlist::default() };
+        Self { netlist, names: HashMap::new(), comment: String::new() }
+    }
+
+    /// A module with these ports, all unsigned. Read them with `port` and drive them with `assign`.
+    pub fn with_ports(kind: &str, doc: impl Into<String>, ports: &Ports) -> Self {
+        let mut builder = Self::new(kind, doc);
+        builder.clock();
+        for port in ports.iter() {
+            let driver =
+                if port.direction == Direction::Input { Driver::Input } else { Driver::Output(None) };
+            builder.add(&port.name, unsigned(port.width), &port.doc, driver);
+        }
+        builder
+    }
+
+    #[track_caller]
+    pub fn input(&mut self, name: &str, ty: Type, doc: &str) -> Value {
+        self.add(name, ty, doc, Driver::Input)
+    }
+
+    /// Adds an output, and gives it back for use within the module.
+    #[track_caller]
+    pub fn output(&mut self, name: &str, value: impl Borrow<Value>, doc: &str) -> Value {
+        self.add(name, value.borrow().ty(), doc, Driver::Output(Some(value.borrow().clone())))
+    }
+
+    /// A port, input or output, that is already declared.
+    #[track_caller]
+    pub fn port(&self, name: &str) -> Value {
+        let Some(place) = self.netlist.port(name) else { panic!("{} has no port {name}", self.netlist.kind) };
+        self.value(self.netlist.ports[place])
+    }
+
+    /// Drives an output that `with_ports` declared.
+    #[track_caller]
+    pub fn assign(&mut self, name: &str, value: impl Operand) -> Value {
+        let port = self.port(name);
+        match &mut self.netlist.signals[self.names[name]].driver {
+            Driver::Output(driver @ None) => *driver = Some(value.typed(port.ty())),
+            _ => panic!("{name} is an input, or is driven already"),
+        }
+        port
+    }
+
+    pub fn reset(&mut self) -> Value {
+        self.implied_input("rst", "synchronous reset, active high")
+    }
+
+    /// A comment above the next wire, register, memory or instance.
+    pub fn comment(&mut self, text: impl Into<String>) {
+        self.comment = text.into();
+    }
+
+    /// Names a value. A constant stays a constant.
+    #[track_caller]
+    pub fn wire(&mut self, name: &str, value: impl Borrow<Value>) -> Value {
+        let value = value.borrow().clone();
+        if value.bits().is_some() {
+            self.comment.clear();
+            return value;
+        }
+        self.add(name, value.ty(), "", Driver::Wire(value))
+    }
+
+    /// A named constant, such as a state's code.
+    #[track_caller]
+    pub fn parameter(&mut self, name: &str, ty: Type, value: impl Operand) -> Value {
+        self.add(name, ty, "", Driver::Parameter(value.typed(ty)))
+    }
+
+    /// A register's present value. Give it its next one with `next`.
+    #[track_caller]
+    pub fn register(&mut self, name: &str, ty: Type) -> Value {
+        self.clock();
+        self.add(name, ty, "", Driver::Register { initial: None, cases: Vec::new() })
+    }
+
+    #[track_caller]
+    pub fn next(&mut self, register: &Value) -> Next<'_> {
+        Next { register: self.index(register), builder: self }
+    }
+
+    /// `value` one clock later, without a reset.
+    #[track_caller]
+    pub fn delay(&mut self, name: &str, value: impl Borrow<Value>) -> Value {
+        let register = self.register(name, value.borrow().ty());
+        self.next(&register).otherwise(value.borrow());
+        register
+    }
+
+    /// At least two words, with their contents at power-up if given. To read in a clock, as block RAM
+    /// does, put a register straight after [`Memory::read`].
+    #[track_caller]
+    pub fn memory(&mut self, name: &str, word: Type, depth: usize, contents: Option<&[i64]>) -> Memory {
+        assert!(depth >= 2 && contents.is_none_or(|words| words.len() == depth), "{name} has a wrong depth");
+        let contents = contents.map(|words| words.iter().map(|&number| word.constant(number)).collect());
+        let signal = self.add(name, word, "", Driver::Memory { depth, contents, writes: Vec::new() });
+        let id = SignalId { builder: self.netlist.builder, index: self.index(&signal) };
+        Memory { id, word, address: unsigned(index_bits(depth)) }
+    }
+
+    /// Adds a write port. A read on the same clock sees the old word; of two writes the later port wins.
+    #[track_caller]
+    pub fn write(&mut self, memory: Memory, enable: impl Operand, address: impl Operand, data: impl Operand) {
+        self.clock();
+        let write = Write {
+            enable: enable.typed(BIT),
+            address: address.typed(memory.address),
+            data: data.typed(memory.word),
+        };
+        if let Driver::Memory { writes, .. } = &mut self.netlist.signals[memory.id.index].driver {
+            writes.push(write);
+        }
+    }
+
+    /// A synthesis attribute, such as `keep` or `ram_style = "distributed"`, on the signal called `name`.
+    #[track_caller]
+    pub fn attribute(&mut self, name: &str, attribute: &str) {
+        self.netlist.signals[self.names[name]].attribute = Some(attribute.into());
+    }
+
+    /// Places a child. Each of its outputs becomes a wire called `<name>_<port>`.
+    #[track_caller]
+    pub fn instance(&mut self, name: &str, module: &Module) -> Instance {
+        self.claim_name(name, usize::MAX);
+        let (index, doc) = (self.netlist.instances.len(), std::mem::take(&mut self.comment));
+        let ports = module.0.port_signals().enumerate();
+        let connections: Vec<_> = ports
+            .map(|(port, signal)| match (&signal.driver, signal.name.as_str()) {
+                (Driver::Input, "clk") => Some(self.clock()),
+                (Driver::Input, _) => None,
+                _ => Some(self.add(
+                    &format!("{name}_{}", signal.name),
+                    signal.ty,
+                    "",
+                    Driver::Child { instance: index, port },
+                )),
+            })
+            .collect();
+        let outputs = connections.clone();
+        self.netlist.instances.push(Placed { name: name.into(), doc, module: module.clone(), connections });
+        Instance { index, module: module.clone(), outputs }
+    }
+
+    #[track_caller]
+    pub fn connect(&mut self, instance: &Instance, port: &str, value: impl Operand) {
+        let (place, child) = (instance.place(port), &instance.module.0);
+        let value = value.typed(child.signals[child.ports[place]].ty);
+        let placed = &mut self.netlist.instances[instance.index];
+        assert!(
+            placed.connections[place].replace(value).is_none(),
+            "{}.{port} is driven already",
+            placed.name
+        );
+    }
+
+    /// A formal property. It is checked on every clock, so guard it with `implies` where reset matters.
+    #[track_caller]
+    pub fn property(&mut self, claim: Claim, name: &str, condition: impl Operand) {
+        self.claim_name(name, usize::MAX);
+        self.netlist.properties.push(Property { claim, name: name.into(), condition: condition.typed(BIT) });
+    }
+
+    /// For properties only: a value that the prover picks, once if `constant` and else on every clock.
+    #[track_caller]
+    pub fn free(&mut self, name: &str, ty: Type, constant: bool) -> Value {
+        self.add(name, ty, "", Driver::Free { constant })
+    }
+
+    /// Panics if something is not driven, or if logic loops, through instances too.
+    #[track_caller]
+    pub fn finish(mut self) -> Module {
+        for index in 0..self.netlist.instances.len() {
+            let placed = &self.netlist.instances[index];
+            if let Some(place) =
+                placed.module.0.port("rst").filter(|&place| placed.connections[place].is_none())
+            {
+                self.netlist.instances[index].connections[place] = Some(self.reset());
+            }
+        }
+        let Netlist { ports, signals, .. } = &mut self.netlist;
+        ports.sort_by_key(|&index| {
+            ["clk", "rst"].iter().position(|name| *name == signals[index].name).unwrap_or(2)
+        });
+        self.netlist.sort();
+        rust_hdl::check(&self.netlist);
+        Module(Rc::new(self.netlist))
+    }
+
+    fn clock(&mut self) -> Value {
+        self.implied_input("clk", "everything happens on its rising edge")
+    }
+
+    fn implied_input(&mut self, name: &str, doc: &str) -> Value {
+        match self.names.get(name) {
+            Some(&index) => self.value(index),
+            None => self.input(name, BIT, doc),
+        }
+    }
+
+    #[track_caller]
+    fn add(&mut self, name: &str, ty: Type, port_doc: &str, driver: Driver) -> Value {
+        let index = self.netlist.signals.len();
+        self.claim_name(name, index);
+        let is_port = matches!(driver, Driver::Input | Driver::Output(_));
+        self.netlist.ports.extend(is_port.then_some(index));
+        let doc = if is_port { port_doc.into() } else { std::mem::take(&mut self.comment) };
+        self.netlist.signals.push(Signal { name: name.into(), ty, doc, attribute: None, driver });
+        self.value(index)
+    }
+
+    #[track_caller]
+    fn claim_name(&mut self, name: &str, index: usize) {
+        if let Err(error) = check_identifier(name) {
+            panic!("in module {}: {error}", self.netlist.kind);
+        }
+        assert!(
+            self.names.insert(name.into(), index).is_none(),
+            "{} has two things named {name}",
+            self.netlist.kind
+        );
+    }
+
+    fn value(&self, index: usize) -> Value {
+        let id = SignalId { builder: self.netlist.builder, index };
+        Value::new(self.netlist.signals[index].ty, Op::Signal(id), [])
+    }
+
+    #[track_caller]
+    fn index(&self, signal: &Value) -> usize {
+        match signal.0.op {
+            Op::Signal(id) if id.builder == self.netlist.builder => id.index,
+            _ => panic!("this is no signal of module {}", self.netlist.kind),
+        }
+    }
+}
+
+impl Instance {
+    #[track_caller]
+    pub fn output(&self, port: &str) -> Value {
+        let Some(output) = &self.outputs[self.place(port)] else { panic!("{port} is an input") };
+        output.clone()
+    }
+
+    #[track_caller]
+    fn place(&self, port: &str) -> usize {
+        let Some(place) = self.module.0.port(port) else {
+            panic!("{} has no port {port}", self.module.0.kind)
+        };
+        place
+    }
+}
+
+impl Memory {
+    /// The word at `address`, within the clock. An address past the depth gives X in simulators.
+    #[track_caller]
+    pub fn read(self, address: impl Operand) -> Value {
+        Value::new(self.word, Op::Read(self.id), [address.typed(self.address)])
+    }
+}
+
+impl Next<'_> {
+    /// The value at power-up.
+    #[track_caller]
+    pub fn initially(mut self, value: impl Operand) -> Self {
+        *self.parts().0 = Some(value.typed(self.ty()));
+        self
+    }
+
+    #[track_caller]
+    pub fn reset(self, value: impl Operand) -> Self {
+        let reset = self.builder.reset();
+        self.when(reset, value)
+    }
+
+    #[track_caller]
+    pub fn when(mut self, condition: impl Operand, value: impl Operand) -> Self {
+        let case = Case { condition: condition.typed(BIT), value: value.typed(self.ty()) };
+        let cases = self.parts().1;
+        if !case.condition.is_all(false) && !cases.last().is_some_and(|last| last.condition.is_all(true)) {
+            cases.push(case);
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn otherwise(self, value: impl Operand) {
+        self.when(bit(true), value);
+    }
+
+    fn ty(&self) -> Type {
+        self.builder.netlist.signals[self.register].ty
+    }
+
+    #[track_caller]
+    fn parts(&mut self) -> (&mut Option<Value>, &mut Vec<Case>) {
+        match &mut self.builder.netlist.signals[self.register] {
+            Signal { driver: Driver::Register { initial, cases }, .. } => (initial, cases),
+            Signal { name, .. } => panic!("{name} is no register"),
+        }
+    }
+}

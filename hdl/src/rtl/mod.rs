@@ -1,0 +1,36 @@
+//! A small register-transfer language whose widths are chosen at run time.
+//!
+//! A [`Builder`] collects ports, wires, registers, memories and instances over typed [`Value`]s and
+//! gives a [`Module`]. A width or sign that does not match is a panic at the line that made it.
+//!
+//! ```
+//! use arbiloom_hdl::rtl::{BIT, Builder, Simulator, unsigned};
+//!
+//! let mut m = Builder::new("counter", "Counts the clocks on which `enable` is high.");
+//! let enable = m.input("enable", BIT, "count this clock");
+//! let count = m.register("count", unsigned(4));
+//! m.next(&count).reset(0).when(&enable, &count + 1);
+//! m.output("full", count.equals(15), "the count is about to wrap");
+//!
+//! let mut counter = Simulator::new(&m.finish());
+//! counter.set("enable", 1);
+//! (0..15).for_each(|_| counter.tick());
+//! assert_eq!(counter.get("full"), 1);
+//! ```
+
+mod arithmetic;
+mod bits;
+mod builder;
+mod evaluate;
+mod module;
+mod rust_hdl;
+mod value;
+mod verilog;
+
+pub use arithmetic::{Operand, mux, select, tree};
+pub use bits::{all, any, concat};
+pub use builder::{Builder, Instance, Memory, Next};
+pub use module::{Claim, Module};
+pub use rust_hdl::Simulator;
+pub use value::{BIT, Type, Value, bit, signed, unsigned};
+pub use verilog::{FORMAL_MACRO, VerilogFile};

@@ -1,0 +1,59 @@
+//! A core's model and what drives it: all that the flows know of its behaviour.
+
+use std::path::Path;
+
+use arbiloom_spec::{Core, Design, Ports, Result};
+
+use crate::{Frame, Pin, bus, crossbar, sarsa};
+
+/// A core at its ports, clock by clock. Outputs must be exact on every clock after the first reset.
+pub trait Model: Send {
+    /// Writes every output, given the state and this clock's inputs.
+    fn settle(&self, frame: &mut Frame);
+
+    /// The rising edge at the end of the clock whose settled ports are in `frame`.
+    fn tick(&mut self, frame: &Frame);
+}
+
+/// What a core's surroundings do.
+pub trait Stimulus: Send {
+    /// `frame` holds the previous clock, outputs included. Changes its inputs to this clock's.
+    fn drive(&mut self, frame: &mut Frame) -> Result<()>;
+}
+
+/// A model in a closed loop with its stimulus.
+pub struct Bench {
+    pub ports: Ports,
+    pub model: Box<dyn Model>,
+    pub stimulus: Box<dyn Stimulus>,
+    frame: Frame,
+    started: bool,
+}
+
+impl Bench {
+    pub fn new(ports: Ports, model: Box<dyn Model>, stimulus: Box<dyn Stimulus>) -> Self {
+        Self { frame: Frame::new(&ports), ports, model, stimulus, started: false }
+    }
+
+    /// The design's model under seeded random stimulus, or under the user's matrix or trace.
+    pub fn of(design: &Design, input: Option<&Path>) -> Result<Self> {
+        let core = match &design.core {
+            Core::Crossbar(crossbar) => crossbar::bench(crossbar, design.seed, input)?,
+            Core::Sarsa(sarsa) => sarsa::bench(sarsa, design.seed, input)?,
+        };
+        Ok(bus::wrap(design, core))
+    }
+
+    /// Runs one clock and gives its ports. The first is a reset with every other input low, before
+    /// the stimulus starts; a circuit's outputs mean nothing during it.
+    pub fn clock(&mut self) -> Result<&Frame> {
+        if std::mem::replace(&mut self.started, true) {
+            self.stimulus.drive(&mut self.frame)?;
+        } else {
+            self.frame.set(Pin::new(&self.ports, "rst"), true);
+        }
+        self.model.settle(&mut self.frame);
+        self.model.tick(&self.frame);
+        Ok(&self.frame)
+    }
+}

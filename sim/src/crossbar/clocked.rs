@@ -1,0 +1,57 @@
+//! Solving problems through a model's ports, clock by clock, as hardware around it would.
+
+use arbiloom_spec::Problem;
+use arbiloom_spec::crossbar::Crossbar;
+
+use super::{Answer, Pins};
+use crate::{Frame, Model};
+
+/// A core that is given one problem at a time, and is never stalled.
+pub struct Clocked {
+    model: Box<dyn Model>,
+    pins: Pins,
+    frame: Frame,
+}
+
+impl Clocked {
+    /// The core just out of reset.
+    pub fn new(crossbar: &Crossbar) -> Self {
+        let ports = crossbar.priority_ports();
+        let pins = Pins::new(&ports, crossbar.shape);
+        let mut core = Self { model: super::model(crossbar), pins, frame: Frame::new(&ports) };
+        core.frame.set(pins.rst, true);
+        core.clock();
+        core.frame.set(pins.rst, false);
+        core.frame.set(pins.out_ready, true);
+        core
+    }
+
+    /// The ports do not tell `converged`, so it repeats `proved`.
+    pub fn solve(&mut self, problem: &Problem) -> Answer {
+        let pins = self.pins;
+        let mut answer = Answer::idle(problem.shape.ports);
+        let (mut sent, mut received) = (0, 0);
+        while received < pins.beats() {
+            self.frame.set(pins.in_valid, sent < pins.beats());
+            if sent < pins.beats() {
+                pins.write_problem(&mut self.frame, sent, problem);
+            }
+            self.clock();
+            answer.clocks += u32::from(sent > 0 && received == 0);
+            sent += usize::from(pins.takes(&self.frame));
+            if pins.gives(&self.frame) {
+                pins.read_grants(&self.frame, received, &mut answer.grants);
+                received += 1;
+            }
+        }
+        answer.proved = self.frame.is_high(pins.out_optimal);
+        answer.converged = answer.proved;
+        answer.iterations = self.frame.get(pins.out_iterations) as u16;
+        answer
+    }
+
+    fn clock(&mut self) {
+        self.model.settle(&mut self.frame);
+        self.model.tick(&self.frame);
+    }
+}

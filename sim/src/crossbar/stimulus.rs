@@ -1,0 +1,113 @@
+//! Random surroundings for a crossbar core: problems of every kind, stalls on both sides, and resets.
+
+use arbiloom_spec::crossbar::Crossbar;
+use arbiloom_spec::{Problem, Result};
+use rand::{Rng, RngExt};
+
+use super::{Kind, Pins};
+use crate::random::{self, Random};
+use crate::{Frame, Pin, Stimulus};
+
+/// The chances, in sixteenths, that a side is willing on a clock. Each problem draws its own.
+const WILLINGNESS: [u32; 6] = [16, 16, 16, 12, 8, 2];
+/// One problem in this many is cut short by a reset.
+const RESET_ODDS: u32 = 12;
+
+pub struct Problems {
+    pins: Pins,
+    /// Inputs that options add. They take random values with each problem.
+    options: Vec<Pin>,
+    random: Random,
+    is_given: bool,
+    problem: Problem,
+    beat: usize,
+    offer_chance: u32,
+    accept_chance: u32,
+    /// Clocks since a problem was last taken, and how many the previous one had.
+    age: u32,
+    previous_age: u32,
+    reset_at: Option<u32>,
+}
+
+impl Problems {
+    /// Offers `given` again and again, or else random problems.
+    pub fn new(crossbar: &Crossbar, seed: u64, given: Option<Problem>) -> Self {
+        let (ports, usual) = (crossbar.priority_ports(), crossbar.shape.ports(crossbar.input));
+        let options = ports.inputs().filter(|port| usual.find(&port.name).is_none());
+        let mut stimulus = Self {
+            pins: Pins::new(&ports, crossbar.shape),
+            options: options.map(|port| Pin::new(&ports, &port.name)).collect(),
+            random: random::stream(seed, 0),
+            is_given: given.is_some(),
+            problem: given.unwrap_or_else(|| Problem::empty(crossbar.shape)),
+            beat: 0,
+            offer_chance: 0,
+            accept_chance: 0,
+            age: 0,
+            previous_age: 0,
+            reset_at: None,
+        };
+        stimulus.start_problem();
+        stimulus
+    }
+
+    fn start_problem(&mut self) {
+        let random = &mut self.random;
+        if !self.is_given {
+            Kind::ALL[random.random_range(0..Kind::ALL.len())].draw(&mut self.problem, random);
+            if random.random_ratio(1, 4) {
+                let kept = random.random_range(0..=16);
+                let thinned = self.problem.levels.iter_mut().filter(|_| !random.random_ratio(kept, 16));
+                thinned.for_each(|level| *level = Problem::EMPTY);
+            }
+        }
+        [self.offer_chance, self.accept_chance] =
+            [(); 2].map(|()| WILLINGNESS[random.random_range(0..WILLINGNESS.len())]);
+        self.beat = 0;
+    }
+
+    fn after_beat(&mut self) {
+        if self.beat == 0 {
+            self.previous_age = std::mem::take(&mut self.age);
+            // Anywhere in a solve as long as the last one, the wait for `out_ready` included.
+            let is_reset = self.previous_age > 0 && self.random.random_ratio(1, RESET_ODDS);
+            self.reset_at = is_reset.then(|| self.random.random_range(1..=self.previous_age));
+        }
+        self.beat += 1;
+        if self.beat == self.pins.beats() {
+            self.start_problem();
+        }
+    }
+}
+
+impl Stimulus for Problems {
+    fn drive(&mut self, frame: &mut Frame) -> Result<()> {
+        let pins = self.pins;
+        let (was_reset, was_taken) = (frame.is_high(pins.rst), pins.takes(frame));
+        if was_reset {
+            self.beat = 0;
+        } else if was_taken {
+            self.after_beat();
+        }
+        self.age = self.age.saturating_add(1);
+        let dice = self.random.next_u32();
+        frame.set(pins.rst, self.reset_at == Some(self.age) || was_reset && dice >> 8 & 3 == 0);
+        frame.set(pins.out_ready, dice & 15 < self.accept_chance);
+
+        let is_waiting = frame.is_high(pins.in_valid) && !was_taken && !was_reset;
+        if !is_waiting {
+            // Noise wherever the core must not look: on idle clocks, and under empty crosspoints.
+            frame.fill(pins.in_request, || self.random.next_u32());
+            frame.fill(pins.in_priority, || self.random.next_u32());
+            frame.set(pins.in_valid, dice >> 4 & 15 < self.offer_chance);
+            if frame.is_high(pins.in_valid) {
+                pins.write_problem(frame, self.beat, &self.problem);
+            }
+            for &pin in self.options.iter().filter(|_| self.beat == 0) {
+                // Small values as often as large ones.
+                frame.set(pin, self.random.next_u64() >> (64 - self.random.random_range(1..=pin.width)));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Seeded trials of a crossbar core, drawn, solved and judged.

@@ -1,0 +1,196 @@
+//! A design: a TOML file or a built-in one, with the command line's settings on top.
+
+mod built_in;
+mod document;
+mod keys;
+mod setting;
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use crate::bus::Bus;
+use crate::crossbar::{self, Crossbar};
+use crate::sarsa::Sarsa;
+use crate::switch::Switch;
+use crate::{Error, Matrix, Ports, Result, check_identifier, file, suggestion};
+pub use built_in::BUILT_IN;
+use document::Document;
+pub use keys::Keys;
+pub use setting::Setting;
+
+const FILE_LIMIT: usize = 1 << 20;
+/// The version of the design file's format.
+const FORMAT: u32 = 1;
+
+/// A checked design. Every value in it is within its range.
+#[derive(Debug, Clone)]
+pub struct Design {
+    /// The top module's name, and the prefix of every other module.
+    pub name: String,
+    /// Where every random stream starts, in the circuit and in its tests.
+    pub seed: u64,
+    pub core: Core,
+    pub bus: Bus,
+    /// The switch around the core, if the design describes one.
+    pub switch: Option<Switch>,
+    document: Document,
+    resolved: Table,
+}
+
+#[derive(Debug, Clone)]
+pub enum Core {
+    Crossbar(Crossbar),
+    Sarsa(Box<Sarsa>),
+}
+
+impl Core {
+    /// The core's own ports, inside any bus wrapper.
+    pub fn ports(&self) -> Ports {
+        match self {
+            Self::Crossbar(crossbar) => crossbar.ports(),
+            Self::Sarsa(sarsa) => sarsa.ports(),
+        }
+    }
+}
+
+impl Design {
+    /// Reads the built-in design or the file called `source`, and applies `settings` in order.
+    pub fn load(source: &str, settings: &[Setting]) -> Result<Self> {
+        let path = Path::new(source);
+        if let Some((_, text)) = BUILT_IN.iter().find(|(name, _)| source.eq_ignore_ascii_case(name)) {
+            return Self::parse(text, path, settings);
+        }
+        if !path.exists() {
+            return Err(Error::new(format!("`{source}` is neither a file nor a built-in design"))
+                .suggest(source, BUILT_IN.iter().map(|(name, _)| *name)));
+        }
+        Self::parse(&file::read_text(path, FILE_LIMIT)?, path, settings)
+    }
+
+    /// Reads a design from `text`. `path` names it in errors, and files that it names are beside it.
+    pub fn parse(text: &str, path: &Path, settings: &[Setting]) -> Result<Self> {
+        Self::read_strictly(Document::parse(text, path)?.with(settings)?)
+    }
+
+    /// [`Design::load`] with settings as `KEY=VALUE` words. Panics on a bad one: for tests and examples.
+    pub fn example(source: &str, settings: &str) -> Self {
+        let settings: Result<Vec<Setting>> = settings.split_whitespace().map(str::parse).collect();
+        settings.and_then(|all| Self::load(source, &all)).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// The same design with more settings. Defaults that depend on them are derived again.
+    pub fn with(&self, settings: &[Setting]) -> Result<Self> {
+        Self::read_strictly(self.document.clone().with(settings)?)
+    }
+
+    /// As [`Design::with`], but keys that do not apply are passed over: a sweep across cores has such
+    /// points. [`Design::value`] is `None` for them.
+    pub fn with_applicable(&self, settings: &[Setting]) -> Result<Self> {
+        Ok(Self::read(self.document.clone().with(settings)?)?.0)
+    }
+
+    /// The design that takes this input: a crossbar core gets as many ports as the matrix has.
+    pub fn fitted_to(&self, input: &Path) -> Result<Self> {
+        match self.core {
+            Core::Crossbar(_) => self.with(&[Setting::new("ports", Matrix::read(input)?.ports as i64)]),
+            Core::Sarsa(_) => Ok(self.clone()),
+        }
+    }
+
+    /// The top module's ports.
+    pub fn ports(&self) -> Ports {
+        self.bus.ports(&self.core)
+    }
+
+    /// The crossbar core, or an error that says that `what` needs one.
+    pub fn crossbar(&self, what: &str) -> Result<&Crossbar> {
+        match &self.core {
+            Core::Crossbar(crossbar) => Ok(crossbar),
+            Core::Sarsa(_) => {
+                Err(self.document.error("core", format!("{what} needs a crossbar core, not sarsa")))
+            }
+        }
+    }
+
+    /// The SARSA core, or an error that says that `what` needs one.
+    pub fn sarsa(&self, what: &str) -> Result<&Sarsa> {
+        match &self.core {
+            Core::Sarsa(sarsa) => Ok(sarsa),
+            Core::Crossbar(_) => Err(self.document.error("core", format!("{what} needs a sarsa core"))),
+        }
+    }
+
+    /// The value in force for a dotted key, given or default.
+    pub fn value(&self, key: &str) -> Option<&Value> {
+        document::find(&self.resolved, key)
+    }
+
+    /// Every key in force, dotted, with its value.
+    pub fn values(&self) -> Vec<(String, &Value)> {
+        document::leaves(&self.resolved)
+    }
+
+    /// Whether the file or a setting gives this key, so that it is no default.
+    pub fn gives(&self, key: &str) -> bool {
+        self.document.get(key).is_some()
+    }
+
+    /// The `[sweep]` table as written. Sweeps check it.
+    pub fn sweep(&self) -> Option<&Value> {
+        self.document.get("sweep")
+    }
+
+    /// An error that points at where a dotted key was given.
+    pub fn error(&self, key: &str, message: impl std::fmt::Display) -> Error {
+        self.document.error(key, message)
+    }
+
+    /// A design file with every default written out, so that it makes this same core again.
+    pub fn to_toml(&self) -> String {
+        self.resolved.to_string()
+    }
+
+    fn read_strictly(document: Document) -> Result<Self> {
+        let (design, known) = Self::read(document)?;
+        let document = &design.document;
+        let is_known = |key: &str| known.iter().any(|name| name == key);
+        // A key that the file's own core took is no mistake once a setting has chosen another core.
+        let was_known = |key: &str| {
+            !document.is_set(key)
+                && Self::read(document.as_written()).is_ok_and(|(own, _)| own.value(key).is_some())
+        };
+        let mut given = document.keys().filter(|key| !key.starts_with("sweep."));
+        let Some(key) = given.find(|key| !is_known(key) && !was_known(key)) else {
+            drop(given);
+            return Ok(design);
+        };
+        let error = document.error_at_key(&key, format!("this design has no key `{key}`"));
+        let known = known.iter().map(String::as_str);
+        Err(match suggestion(&key, known.clone()) {
+            Some(nearest) => error.help(format!("did you mean `{nearest}`?")),
+            None => error.help(format!("its keys are {}", itertools::join(known, ", "))),
+        })
+    }
+
+    /// The design, and every key that it could have been given.
+    fn read(document: Document) -> Result<(Self, Vec<String>)> {
+        let mut keys = Keys::new(&document);
+        if keys.integer("format", 1..=u32::MAX, FORMAT)? > FORMAT {
+            return Err(keys.error("format", "this file is from a later version of Arbiloom"));
+        }
+        let cores: Vec<_> = crossbar::CORES.iter().chain(&["sarsa"]).map(|&name| (name, name)).collect();
+        let kind = keys.choice("core", &cores)?;
+        let name = keys.text("name", kind)?;
+        check_identifier(&name).map_err(|error| keys.locate("name", error.context("name")))?;
+        let seed = keys.seed("seed", 1)?;
+        let core = match kind {
+            "sarsa" => Core::Sarsa(Box::new(Sarsa::read(&mut keys, seed)?)),
+            _ => Core::Crossbar(Crossbar::read(&mut keys, kind, seed)?),
+        };
+        let bus = Bus::read(&mut keys, &core)?;
+        let switch = Switch::read(&mut keys, &core, seed)?;
+        let (resolved, known) = keys.finish();
+        Ok((Self { name, seed, core, bus, switch, document, resolved }, known))
+    }
+}

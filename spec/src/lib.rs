@@ -1,0 +1,22 @@
+//! What users write: designs, priority matrices and traces, checked and with their derived values.
+
+pub mod annealed;
+pub mod bus;
+pub mod crossbar;
+mod design;
+mod error;
+pub mod file;
+mod identifier;
+mod matrix;
+mod ports;
+pub mod projection;
+pub mod rivals;
+pub mod sarsa;
+pub mod switch;
+pub mod table;
+
+pub use design::{BUILT_IN, Core, Design, Keys, Setting};
+pub use error::{Error, Result, suggestion};
+pub use identifier::check_identifier;
+pub use matrix::{Form, Matrix, Problem};
+pub use ports::{Direction, Port, Ports, bits_for, index_bits};

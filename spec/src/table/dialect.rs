@@ -1,0 +1,111 @@
+//! A table's separator and decimal mark, found from its first lines.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::Cell;
+
+/// Any run of blanks separates cells, so no cell is empty.
+const BLANKS: char = ' ';
+
+#[derive(Debug, Clone, Copy)]
+pub struct Dialect {
+    separator: char,
+    /// `None` until a number shows it: 1,234 and 1.234 could each be a thousand and more.
+    decimal_mark: Option<char>,
+}
+
+impl Dialect {
+    /// The reading that finds the most numbers, and then the fewest other things among them.
+    pub fn of<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let readings = [';', '\t', ',', '|', BLANKS].map(|separator| {
+            let mut dialect = Self { separator, decimal_mark: None };
+            let cells =
+                lines.clone().flat_map(|line| dialect.split(line).into_iter().map(|span| &line[span]));
+            let shown = cells.filter_map(shown_decimal_mark).next();
+            dialect.decimal_mark = shown.or((separator == ',').then_some('.'));
+            dialect
+        });
+        let fit = |dialect: &Self| {
+            let counts = lines.clone().map(|line| {
+                let spans = dialect.split(line);
+                let cells = || spans.iter().map(|span| &line[span.clone()]).filter(|cell| !cell.is_empty());
+                let numbers = cells().filter(|cell| parse(cell).is_some() || is_no_value(cell)).count();
+                (numbers, cells().count() - numbers, spans.len())
+            });
+            let data = counts.filter(|(numbers, words, _)| numbers >= words);
+            let (numbers, words, cells) = data.fold((0, 0, 0), |a, b| (a.0 + b.0, a.1 + b.1, a.2 + b.2));
+            (Reverse(numbers), words, Reverse(cells))
+        };
+        readings.into_iter().min_by_key(fit).expect("there are readings")
+    }
+
+    pub fn keeps_empty_cells(self) -> bool {
+        self.separator != BLANKS
+    }
+
+    /// Where each cell's text is, without blanks and quotes around it.
+    pub fn split(self, line: &str) -> Vec<Range<usize>> {
+        let (mut spans, mut start, mut quoted) = (Vec::new(), 0, false);
+        let mut close = |start: usize, end: usize| {
+            let is_padding = |c: char| c.is_whitespace() || c == '"';
+            let text = line[start..end].trim_start_matches(is_padding);
+            let start = end - text.len();
+            let length = text.trim_end_matches(is_padding).len();
+            if length > 0 || self.keeps_empty_cells() {
+                spans.push(start..start + length);
+            }
+        };
+        for (at, c) in line.char_indices() {
+            quoted ^= c == '"';
+            if !quoted && (c == self.separator || self.separator == BLANKS && c.is_whitespace()) {
+                close(start, at);
+                start = at + c.len_utf8();
+            }
+        }
+        close(start, line.len());
+        spans
+    }
+
+    pub fn read(self, text: &str) -> Cell {
+        match (parse(text), could_be_thousands(text)) {
+            (Some(_), Some(mark)) if !self.is_decimal_mark(mark) => Cell::Ambiguous,
+            (Some(number), _) => Cell::Number(number),
+            _ if text.is_empty() => Cell::Blank,
+            _ if is_no_value(text) => Cell::NoValue,
+            _ => Cell::Text,
+        }
+    }
+
+    /// Only spreadsheets group thousands, and those that do it with points separate with `;` or tabs.
+    fn is_decimal_mark(self, mark: char) -> bool {
+        self.decimal_mark.map_or(mark == '.' && self.separator == BLANKS, |shown| shown == mark)
+    }
+}
+
+/// A dash, or what MATLAB and NumPy write for a missing value.
+fn is_no_value(text: &str) -> bool {
+    ["-", "–", "—"].contains(&text) || text.eq_ignore_ascii_case("nan")
+}
+
+/// A finite number with either decimal mark.
+fn parse(text: &str) -> Option<f64> {
+    let number = text.parse().ok().or_else(|| {
+        let (whole, fraction) = text.split_once(',')?;
+        let is_digits = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
+        (!whole.is_empty() && is_digits(fraction)).then(|| format!("{whole}.{fraction}").parse().ok())?
+    });
+    number.filter(|number: &f64| number.is_finite())
+}
+
+/// The mark in a number like 1,234 or 12.000.
+fn could_be_thousands(text: &str) -> Option<char> {
+    let at = text.find(['.', ',']).filter(|&at| (1..=3).contains(&at) && text.len() == at + 4)?;
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    (digits == at + 3 && !text.starts_with('0')).then(|| char::from(text.as_bytes()[at]))
+}
+
+fn shown_decimal_mark(text: &str) -> Option<char> {
+    parse(text).filter(|_| could_be_thousands(text).is_none())?;
+    text.chars().find(|c| ['.', ','].contains(c))
+}

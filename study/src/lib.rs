@@ -1,0 +1,1 @@
+//! Sweeps, their results and reports, and the viewer.
