@@ -1,1 +1,13 @@
+//! What is done with a circuit: its output folder, co-simulation, synthesis, routing and proofs.
 
+pub mod cache;
+pub mod cosim;
+pub mod estimate;
+pub mod folder;
+pub mod prove;
+mod rtl;
+pub mod self_test;
+pub mod synth;
+pub mod tool;
+
+pub use rtl::Rtl;

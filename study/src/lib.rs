@@ -1,1 +1,4 @@
 //! Sweeps, their results and reports, and the viewer.
+
+pub mod plot;
+pub mod view;

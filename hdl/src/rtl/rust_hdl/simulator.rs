@@ -43,6 +43,7 @@ impl Simulator {
     pub fn set(&mut self, name: &str, number: i128) {
         let index = self.index(name);
         self.words[index][0] = self.module.0.signals[index].ty.bits_of(number.into());
+        self.changed = true;
     }
 
     /// Any signal's value, once the logic has settled.
@@ -57,10 +58,11 @@ impl Simulator {
     pub fn tick(&mut self) {
         self.settle();
         self.clock();
+        self.changed = true;
     }
 
     fn settle(&mut self) {
-        assert!(simulate(self, DELTA_CYCLES), "the logic does not settle");
+        assert!(!self.changed || simulate(self, DELTA_CYCLES), "the logic does not settle");
     }
 
     fn clock(&mut self) {

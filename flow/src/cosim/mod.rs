@@ -1,0 +1,144 @@
+//! Verilog against model: the same inputs into both, and every output compared on every clock.
+//!
+//! The stimulus reads the model's outputs, so the model runs ahead on its own thread, a batch at a time.
+
+mod batch;
+mod coverage;
+mod icarus;
+mod verilator;
+mod waveform;
+
+use std::io::Write;
+use std::sync::mpsc::sync_channel;
+use std::time::Instant;
+
+use arbiloom_sim::{Bench, Frame, Pin};
+use arbiloom_spec::{Ports, Result};
+use serde::Serialize;
+
+pub use batch::Batch;
+pub use coverage::{Coverage, Points};
+pub use icarus::Icarus;
+pub use verilator::{Verilated, VerilatedModel};
+use waveform::Waveform;
+
+/// The clocks shown on each side of a mismatch.
+const CONTEXT: usize = 32;
+
+/// Verilog that is ready to run, from before its first clock.
+pub trait Simulator {
+    /// The most clocks in a batch: few enough that progress shows, and a mismatch ends the run soon.
+    fn batch_clocks(&self) -> usize;
+
+    /// Runs the batch's inputs, and fills in `actual` and any `unknown` bits.
+    fn run(&mut self, batch: &mut Batch) -> Result<()>;
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Outcome {
+    /// The clocks run, up to the first mismatch if there is one.
+    pub cycles: u64,
+    /// The beats taken from `out_valid` and `out_ready`, where the core has those ports.
+    pub answers: Option<u64>,
+    /// The time of the simulation alone.
+    pub seconds: f64,
+    pub mismatch: Option<Mismatch>,
+}
+
+/// The first clock on which the two sides part. Clock 0 is the first reset.
+#[derive(Debug, Clone, Serialize)]
+pub struct Mismatch {
+    pub clock: u64,
+    pub signals: Vec<Difference>,
+    /// A VCD of both sides around it.
+    #[serde(skip)]
+    pub waveform: Vec<u8>,
+}
+
+/// Values are in hexadecimal, with `x` for a digit that is not known.
+#[derive(Debug, Clone, Serialize)]
+pub struct Difference {
+    pub signal: String,
+    pub model: String,
+    pub verilog: String,
+}
+
+/// Runs `cycles` clocks, or up to the first mismatch. `progress` hears how many are done.
+pub fn compare(
+    simulator: &mut dyn Simulator,
+    mut bench: Bench,
+    cycles: u64,
+    waveform: Option<&mut dyn Write>,
+    mut progress: impl FnMut(u64),
+) -> Result<Outcome> {
+    let ports = bench.ports.clone();
+    let mut waveform = waveform.map(|file| Waveform::new(&ports, file)).transpose()?;
+    let size = Batch::fitting(&ports, simulator.batch_clocks());
+    let handshake = ["out_valid", "out_ready"].map(|name| ports.find(name).map(|_| Pin::new(&ports, name)));
+    let (sender, batches) = sync_channel(2);
+    let start = Instant::now();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            for first in (0..cycles).step_by(size) {
+                let batch = Batch::record(&mut bench, first, (cycles - first).min(size as u64) as usize);
+                let is_last = batch.is_err();
+                if sender.send(batch).is_err() || is_last {
+                    break;
+                }
+            }
+        });
+        let handshake = handshake[0].zip(handshake[1]);
+        let mut outcome = Outcome { cycles: 0, answers: handshake.map(|_| 0), seconds: 0.0, mismatch: None };
+        let mut previous = None;
+        for batch in batches {
+            let mut batch = batch?;
+            simulator.run(&mut batch)?;
+            let differing = batch.first_difference();
+            let compared = differing.map_or(batch.clocks, |clock| clock + 1);
+            if let Some(waveform) = &mut waveform {
+                waveform.add(&batch, 0..batch.clocks.min(compared + CONTEXT))?;
+            }
+            if let Some((answers, (valid, ready))) = outcome.answers.as_mut().zip(handshake) {
+                *answers += (0..compared)
+                    .filter(|&clock| batch.is_high(clock, valid) && batch.is_high(clock, ready))
+                    .count() as u64;
+            }
+            outcome.cycles += compared as u64;
+            progress(outcome.cycles);
+            if let Some(clock) = differing {
+                outcome.mismatch = Some(describe(&ports, previous.as_ref(), &batch, clock)?);
+                break;
+            }
+            previous = Some(batch);
+        }
+        outcome.seconds = start.elapsed().as_secs_f64();
+        Ok(outcome)
+    })
+}
+
+fn describe(ports: &Ports, previous: Option<&Batch>, batch: &Batch, clock: usize) -> Result<Mismatch> {
+    let [model, verilog, unknown] = batch.frames(ports, clock);
+    let signals = ports.outputs().filter_map(|port| {
+        let pin = Pin::new(ports, &port.name);
+        let (model, verilog) = (model.hex(pin), hex_with_unknowns(&verilog, &unknown, pin));
+        (model != verilog).then(|| Difference { signal: port.name.clone(), model, verilog })
+    });
+
+    let mut vcd = Vec::new();
+    let mut waveform = Waveform::new(ports, &mut vcd)?;
+    if let Some(previous) = previous {
+        waveform.add(previous, (previous.clocks + clock).saturating_sub(CONTEXT)..previous.clocks)?;
+    }
+    waveform.add(batch, clock.saturating_sub(CONTEXT)..batch.clocks.min(clock + CONTEXT))?;
+    drop(waveform);
+    Ok(Mismatch { clock: batch.first + clock as u64, signals: signals.collect(), waveform: vcd })
+}
+
+fn hex_with_unknowns(values: &Frame, unknown: &Frame, pin: Pin) -> String {
+    let (values, unknown) = (values.hex(pin), unknown.hex(pin));
+    values
+        .chars()
+        .zip(unknown.chars())
+        .map(|(digit, unknown)| if unknown == '0' { digit } else { 'x' })
+        .collect()
+}

@@ -1,0 +1,1 @@
+//! Costs added up over the hierarchy, without synthesising the whole.

@@ -1,0 +1,1 @@
+//! A top level that tests a core on a board.
