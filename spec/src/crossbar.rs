@@ -4,7 +4,7 @@ use crate::annealed::Annealed;
 use crate::projection::Projection;
 use crate::rivals::Rival;
 use crate::switch::Mapping;
-use crate::{Keys, Ports, Result};
+use crate::{Keys, Port, Ports, Result};
 
 pub const CORES: [&str; 4] = ["hopfield", "islip", "wavefront", "greedy"];
 pub const MAX_PORTS: usize = 64;
@@ -68,6 +68,17 @@ impl Crossbar {
         self.scheduler.with_options(self.shape.ports(self.input))
     }
 
+    /// The ports of the scheduler itself, inside any adapter.
+    pub fn scheduler_ports(&self) -> Ports {
+        self.scheduler.with_options(self.shape.ports(self.scheduler.input()))
+    }
+
+    /// The ports that the scheduler's options add to those of every crossbar core.
+    pub fn option_ports(&self) -> Vec<Port> {
+        let usual = self.shape.ports(self.input);
+        self.priority_ports().iter().filter(|port| usual.find(&port.name).is_none()).cloned().collect()
+    }
+
     pub fn ports(&self) -> Ports {
         match &self.mapping {
             Some(mapping) => mapping.ports(self),
@@ -77,7 +88,7 @@ impl Crossbar {
 
     /// The clocks that carrying rows to and from a whole-matrix scheduler adds to each decision.
     pub fn adapter_clocks(&self) -> u32 {
-        if self.input == self.scheduler.input() { 0 } else { crate::rivals::row_adapter_clocks(self.shape) }
+        if self.input == self.scheduler.input() { 0 } else { self.shape.ports as u32 - 1 }
     }
 
     /// The most clocks from taking a problem's first beat to offering its answer's, if no beat is late.

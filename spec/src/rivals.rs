@@ -1,24 +1,56 @@
 //! The keys of the crossbar cores that the Hopfield core is measured against.
+//!
+//! All three build a matching a few pairs a clock, and never take a pair back.
 
-use crate::crossbar::Shape;
-use crate::{Keys, Result};
+use crate::crossbar::{MAX_PORTS, Shape};
+use crate::{Keys, Result, index_bits};
+
+const DEFAULT_DIAGONALS: usize = 4;
 
 #[derive(Debug, Clone)]
 pub struct Rival {
     pub shape: Shape,
+    pub algorithm: Algorithm,
+    /// The user's deadline, or the most iterations that the algorithm can need if that is fewer.
+    pub max_iterations: u16,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Algorithm {
+    /// Round-robin grants and accepts. Priorities play no part.
+    Islip,
+    /// Wrapped diagonals in turn, up to `diagonals` of them a clock. Priorities play no part.
+    Wavefront { diagonals: usize },
+    /// The most urgent request first.
+    Greedy,
 }
 
 impl Rival {
-    pub(crate) fn read(_keys: &mut Keys, _core: &str, shape: Shape) -> Result<Self> {
-        Ok(Self { shape })
+    pub(crate) fn read(keys: &mut Keys, core: &str, shape: Shape) -> Result<Self> {
+        let ports = shape.ports;
+        // Every iteration of iSLIP and of greedy matching adds a pair.
+        let mut deadline = |default| {
+            keys.integer("max_iterations", 1..=u16::MAX.into(), default).map(|most| ports.min(most))
+        };
+        let (algorithm, max_iterations) = match core {
+            "islip" => (Algorithm::Islip, deadline(index_bits(ports))?),
+            "greedy" => (Algorithm::Greedy, deadline(ports)?),
+            _ => {
+                let diagonals = keys.integer("diagonals", 1..=MAX_PORTS, DEFAULT_DIAGONALS)?.min(ports);
+                // A wave that starts inside a group of diagonals comes back to finish that group.
+                (Algorithm::Wavefront { diagonals }, ports.div_ceil(diagonals) + usize::from(diagonals > 1))
+            }
+        };
+        Ok(Self { shape, algorithm, max_iterations: max_iterations as u16 })
     }
 
+    /// The greedy core that always runs to the end.
+    pub fn greedy(shape: Shape) -> Self {
+        Self { shape, algorithm: Algorithm::Greedy, max_iterations: shape.ports as u16 }
+    }
+
+    /// A clock to take the problem, and one for each iteration.
     pub fn guaranteed_clocks(&self) -> u32 {
-        todo!()
+        1 + u32::from(self.max_iterations)
     }
-}
-
-/// The clocks that the row-a-beat adapter adds to a decision.
-pub fn row_adapter_clocks(_shape: Shape) -> u32 {
-    todo!()
 }
