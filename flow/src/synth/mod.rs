@@ -31,7 +31,7 @@ pub fn cost(rtl: &Rtl, device: Device) -> Result<Cost> {
 /// The circuit as Yosys understands it, in gates, flip-flops and memories.
 pub fn netlist(rtl: &Rtl) -> Result<Rtl> {
     let script = format!(
-        "synth -top {} -run :fine\nopt -full\ntechmap\nopt -fast\nabc -fast\nopt -fast\nsplitnets\nopt_clean -purge\n\
+        "synth -top {} -run :fine\nopt -full\ntechmap\nopt -fast\nabc\nopt -fast\nsplitnets\nopt_clean -purge\n\
          write_verilog -noattr netlist.v\n",
         rtl.top
     );
