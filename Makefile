@@ -1,0 +1,32 @@
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+ARBILOOM := "$(TARGET)/release/arbiloom"
+
+.PHONY: demo test lint bench figures tools release
+
+demo: release
+	tools/install $(ARBILOOM)
+	$(ARBILOOM) generate hopfield --set ports=4 --out out/demo/core
+	$(ARBILOOM) cosim hopfield --set ports=4 --rtl out/demo/core/rtl
+	rm -rf out/demo/sweep
+	$(ARBILOOM) sweep hopfield --set ports=4 --vary priority_bits=1,2,3,4,6,8,12 --trials 10000 --cost synth --out out/demo/sweep
+
+test: tools
+	cargo test --locked
+
+lint: tools
+	cargo fmt --all --check
+	cargo check --locked
+	cargo clippy --locked --all-targets -- -D warnings
+	ruff check .
+	ruff format --check .
+
+bench: tools
+	cargo bench --locked --bench speed
+
+tools:
+	cargo build --locked
+	tools/install "$(TARGET)/debug/arbiloom" all
+
+release:
+	cargo build --locked --release
