@@ -4,6 +4,7 @@ pub mod cache;
 pub mod cosim;
 pub mod estimate;
 pub mod folder;
+pub mod mutate;
 pub mod prove;
 mod rtl;
 pub mod self_test;

@@ -38,7 +38,7 @@ pub trait Simulator {
 pub struct Outcome {
     /// The clocks run, up to the first mismatch if there is one.
     pub cycles: u64,
-    /// The beats taken from `out_valid` and `out_ready`, where the core has those ports.
+    /// The beats that the core gave out, if it has a handshake for them.
     pub answers: Option<u64>,
     /// The time of the simulation alone.
     pub seconds: f64,
@@ -74,7 +74,8 @@ pub fn compare(
     let ports = bench.ports.clone();
     let mut waveform = waveform.map(|file| Waveform::new(&ports, file)).transpose()?;
     let size = Batch::fitting(&ports, simulator.batch_clocks());
-    let handshake = ["out_valid", "out_ready"].map(|name| ports.find(name).map(|_| Pin::new(&ports, name)));
+    let pin = |name| ports.find(name).map(|_| Pin::new(&ports, name));
+    let handshake = pin("out_valid").zip(pin("out_ready")).or(pin("m_axis_tvalid").zip(pin("m_axis_tready")));
     let (sender, batches) = sync_channel(2);
     let start = Instant::now();
     std::thread::scope(|scope| {
@@ -87,7 +88,6 @@ pub fn compare(
                 }
             }
         });
-        let handshake = handshake[0].zip(handshake[1]);
         let mut outcome = Outcome { cycles: 0, answers: handshake.map(|_| 0), seconds: 0.0, mismatch: None };
         let mut previous = None;
         for batch in batches {

@@ -2,8 +2,8 @@
 
 use super::Tool;
 
-pub const ALL: [Tool; 11] =
-    [VERILATOR, CXX, ICARUS, VVP, YOSYS, NEXTPNR_ECP5, ECPPACK, NEXTPNR_ICE40, ICEPACK, SMTBMC, SOLVER];
+pub const ALL: [Tool; 12] =
+    [VERILATOR, CXX, ICARUS, VVP, YOSYS, NEXTPNR_ECP5, ECPPACK, NEXTPNR_ICE40, ICEPACK, SMTBMC, ABC, SOLVER];
 
 pub const VERILATOR: Tool = Tool {
     name: "verilator",
@@ -72,6 +72,8 @@ pub const SMTBMC: Tool = Tool {
     needed_for: "prove",
     ..YOSYS
 };
+
+pub const ABC: Tool = Tool { name: "yosys-abc", programs: &["yosys-abc", "berkeley-abc"], ..SMTBMC };
 
 pub const SOLVER: Tool = Tool {
     name: "yices or z3",

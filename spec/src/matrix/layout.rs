@@ -155,36 +155,32 @@ impl Layout {
 
 /// The row of column names, if any, and the rows after the last title or header.
 fn split_headings(table: Table) -> Result<(Option<Row>, Vec<Row>)> {
-    let (mut header, mut rows, mut in_data) = (None, Vec::<Row>::new(), false);
+    let mut rows = Vec::new();
     for row in table {
-        let row = row?;
-        // `in0,,` could be a title, or the label of an idle input; the next labelled row tells.
-        if !in_data && row.is_heading() && (row.filled() > 1 || header.is_none()) {
-            header = Some(row).filter(|row| row.filled() > 1 || row.width() > 1);
-            rows.clear();
-        } else if !in_data && row.is_heading() && header.as_ref().is_some_and(|title| title.filled() == 1) {
-            rows.extend(header.replace(row));
-        } else if rows.len() < ROW_LIMIT {
-            in_data |= !row.is_blank();
-            rows.push(row);
-        } else if !row.is_blank() {
-            return Err(row.line_error(format!("a matrix has at most {MAX_PORTS} rows")));
+        match row? {
+            row if rows.len() < ROW_LIMIT => rows.push(row),
+            row if row.is_blank() => {}
+            row => return Err(row.line_error(format!("a matrix has at most {MAX_PORTS} rows"))),
         }
     }
-    let (lone, header) = match header {
-        Some(title) if title.filled() == 1 => (Some(title), None),
-        header => (None, header),
-    };
-    rows.extend(lone);
-    rows.sort_by_key(Row::line);
-    let label =
-        rows.iter().find(|row| row.filled() > 1).map(|row| row.text(0).to_owned()).unwrap_or_default();
-    let is_title = |row: &Row| row.is_heading() && row.filled() == 1 && !same_stem(row.text(0), &label);
-    let titles = rows.iter().take_while(|row| row.filled() <= 1).count();
-    if header.is_none() {
-        rows.drain(..rows[..titles].iter().rposition(is_title).map_or(0, |last| last + 1));
+    fn first_text(row: &Row) -> &str {
+        row.text(row.extent().start)
     }
-    Ok((header, rows))
+    let above_data = rows.iter().take_while(|row| row.is_blank() || row.is_heading()).count();
+    // `input 0,,` above `input 1,5,7` is an idle input.
+    let label = rows.get(above_data).map_or("", first_text);
+    let is_heading = |row: &Row| row.filled() > 1 || row.filled() == 1 && !same_stem(first_text(row), label);
+    let data = rows.split_off(rows[..above_data].iter().rposition(is_heading).map_or(0, |last| last + 1));
+    if let Some(lone) = rows.last().filter(|row| row.filled() == 1 && row.width() == data.len() + 1)
+        && data.first().is_some_and(|row| row.width() == lone.width() && !row.is_label(0))
+    {
+        let column = lone.extent().start;
+        let text = lone.text(column);
+        return Err(lone
+            .error(column, format!("{text:?} could be a title, or a typing error in the first input's row"))
+            .help("start a title with #"));
+    }
+    Ok((rows.into_iter().rfind(|row| row.filled() > 1), data))
 }
 
 /// Whether two labels differ only in their numbers, as `out1` and `out2` do.

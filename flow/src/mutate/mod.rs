@@ -1,0 +1,1 @@
+//! Faults put in on purpose, to measure the stimulus.
