@@ -1,0 +1,150 @@
+//! The datapath: read each class's value, choose the least, and update the entry chosen a slot before.
+
+use arbiloom_spec::sarsa::{Rule, Sarsa};
+
+use super::intake::Intake;
+use super::parts::{Line, PerLink, Stages, times, up_to};
+use super::table::{Table, Write};
+use super::{explorer, properties, states, update};
+use crate::rtl::{Builder, Value, mux, select, unsigned};
+
+/// What the properties need to see.
+pub struct Learner<'a> {
+    pub table: Table<'a>,
+    /// For each class, in the stage `compare`: its entry and the value read.
+    pub candidates: Vec<(Value, Value)>,
+    /// The entry to update, and its value before.
+    pub target: Line,
+    pub old: Line,
+    /// The entry that each link chose last, and its value if that is not read again from the table.
+    pub last_entry: PerLink,
+    pub last_value: Option<PerLink>,
+}
+
+/// Gives the class to serve, in the stage `choose`.
+pub fn build(m: &mut Builder, sarsa: &Sarsa, stages: Stages, intake: &Intake) -> Value {
+    let Stages { address, compare, choose, write, .. } = stages;
+    let (link, gap) = (&intake.link, usize::from(stages.deep));
+    let mut table = Table::new(m, sarsa, stages, link);
+
+    let rows = states::rows(m, sarsa, &Line::all_at(&intake.levels, address - 1));
+    let rows = Line::each(m, "row", address - 1, rows);
+    let reads =
+        (1..).zip(&rows).flat_map(|(number, row)| table.read(m, &format!("read{number}"), &row[address]));
+    let values = reads.collect();
+    let values = Line::each(m, "value", compare, values);
+    let entry_of =
+        |class: &Value, stage| states::entry(sarsa, &select(class, &Line::all_at(&rows, stage)), class);
+
+    m.comment("The class with the least value. Ties go to the higher priority.");
+    let greedy = Line::new(m, "greedy", compare, least(sarsa, &Line::all_at(&values, compare)));
+    let class = explore(m, sarsa, stages, intake, &greedy);
+    let value_of = |class: &Line| select(&class[choose], &Line::all_at(&values, choose));
+    let chosen_entry = Line::new(m, "chosen_entry", choose, entry_of(&class[choose], choose));
+    let chosen = Line::new(m, "chosen", choose, value_of(&class));
+    let next = if sarsa.rule == Rule::QLearning {
+        Line::new(m, "least", choose, value_of(&greedy))
+    } else {
+        chosen.clone()
+    };
+
+    m.comment("The entry that each link chose last: its next beat updates it.");
+    let last_entry = PerLink::new(m, "last_entry", unsigned(sarsa.entry_bits()), sarsa.links, |_| 0);
+    last_entry.write(m, &intake.beat[choose], &link[choose], chosen_entry[choose].clone());
+    let (target, old, last_value) = if sarsa.replay > 0 || sarsa.table_port {
+        let mut last = last_entry.read(&link[address]);
+        if !stages.deep && sarsa.replay == 0 {
+            // The beat just ahead is choosing on this very clock.
+            last =
+                mux(&intake.beat[choose] & link[choose].equals(&link[address]), &chosen_entry[choose], last);
+        }
+        let target =
+            Line::new(m, "target", address, mux(&intake.beat[address], last, &intake.entry[address]));
+        let row = table.read(m, "read_target", &states::row_of(sarsa, &target[address]));
+        let old = select(&states::column_of(sarsa, &target[compare]), &row);
+        (target, old, None)
+    } else {
+        m.comment("That entry's value, which saves the table a read port.");
+        let last_value =
+            PerLink::new(m, "last_value", unsigned(sarsa.q_bits), sarsa.links, |_| sarsa.table[0]);
+        let target = Line::new(m, "target", compare, last_entry.read(&link[compare]));
+        (target, last_value.read(&link[compare]), Some(last_value))
+    };
+    let old = Line::new(m, "old", compare, old);
+
+    let cost = Line::new(m, "cost", address, cost(sarsa, &intake.drops[address]));
+    let update = m.instance("update", &update::module(sarsa, stages));
+    m.connect(&update, "old", &old[compare]);
+    m.connect(&update, "cost", &cost[compare + gap]);
+    m.connect(&update, "next", &next[choose + gap]);
+    let (mut enable, mut value) = (intake.learns[write].clone(), update.output("updated"));
+    if let Some(request) = &intake.request {
+        (enable, value) =
+            (enable | &request.writes[write], mux(&request.writes[write], &request.value[write], value));
+        let found = m.register("found", value.ty());
+        m.next(&found)
+            .reset(0)
+            .otherwise(old[choose].only_if(&request.replies[choose] & &request.exists[choose]));
+        m.assign("table_rvalid", &request.replies[choose + 1]);
+        m.assign("table_rdata", found);
+    }
+    if let Some(last_value) = &last_value {
+        let stage = choose + gap;
+        let repeats = Line::new(
+            m,
+            "repeats",
+            stage,
+            &intake.learns[stage] & target[stage].equals(&chosen_entry[stage]),
+        );
+        last_value.write(m, &intake.beat[write], &link[write], mux(&repeats[write], &value, &chosen[write]));
+    }
+    let value = m.wire("write_value", value);
+    table.write(m, &Write { enable, entry: target[write].clone(), value });
+
+    let candidate = |(class, value): (i64, &Line)| {
+        (entry_of(&unsigned(sarsa.class_bits()).constant(class), compare), value[compare].clone())
+    };
+    let candidates = (0..).zip(&values).map(candidate).collect();
+    properties::state(
+        m,
+        sarsa,
+        stages,
+        intake,
+        &Learner { table, candidates, target, old, last_entry, last_value },
+    );
+    class[choose].clone()
+}
+
+/// The index of the least value. All pairs are compared at once, so no comparison waits for another.
+fn least(sarsa: &Sarsa, values: &[Value]) -> Value {
+    let index = unsigned(sarsa.class_bits());
+    (1..values.len()).fold(index.zero(), |best, class| {
+        let is_less: Vec<_> =
+            values[..class].iter().map(|earlier| values[class].less_than(earlier)).collect();
+        mux(select(&best, &is_less), index.constant(class as i64), best)
+    })
+}
+
+/// The greedy class, or now and then one at random.
+fn explore(m: &mut Builder, sarsa: &Sarsa, stages: Stages, intake: &Intake, greedy: &Line) -> Line {
+    if !explorer::is_needed(sarsa) {
+        return greedy.clone();
+    }
+    let stage = stages.compare - 1 - usize::from(stages.deep);
+    let explorer = m.instance("explorer", &explorer::module(sarsa, stages));
+    m.connect(&explorer, "step", &intake.live[stage]);
+    m.connect(&explorer, "link", &intake.link[stage]);
+    if sarsa.epsilon_port {
+        let epsilon = Line::new(m, "epsilon", 0, m.port("epsilon"));
+        m.connect(&explorer, "epsilon", &epsilon[stage]);
+    }
+    let class = mux(explorer.output("explore"), explorer.output("pick"), &greedy[stages.compare]);
+    Line::new(m, "served", stages.compare, class)
+}
+
+/// The weighted drops.
+fn cost(sarsa: &Sarsa, drops: &Value) -> Value {
+    let ty = up_to(sarsa.largest_cost());
+    let each = sarsa.classes.iter().zip(drops.fields(sarsa.arrival_bits()));
+    each.fold(ty.zero(), |sum, (class, drops)| sum + times(&drops, class.weight, ty.width))
+}

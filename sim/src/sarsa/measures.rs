@@ -1,0 +1,144 @@
+//! What a study reports of a design, over many trials.
+
+use std::collections::HashMap;
+
+use arbiloom_spec::sarsa::{Sarsa, Traffic};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{Control, Judge, Trials};
+
+/// The share of trials that must have learned for `slots_to_learn`.
+const LEARNED_SHARE: f64 = 0.95;
+/// The most table entries held at once. Trials past that run in later batches.
+const BATCH_ENTRIES: usize = 1 << 24;
+const FROZEN: Control = Control { frozen: true, epsilon: None };
+
+/// A mean, and the half-width of its 95% confidence interval. One sample gives none.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+pub struct Estimate {
+    pub mean: f64,
+    pub margin: Option<f64>,
+}
+
+impl Estimate {
+    pub fn of(samples: &[f64]) -> Self {
+        let count = samples.len() as f64;
+        let mean = samples.iter().sum::<f64>() / count;
+        let variance = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        // Student's t; past four samples, a fit that is within 1%.
+        let free = count - 1.0;
+        let t = [12.71, 4.30, 3.18].get(samples.len().saturating_sub(2)).copied();
+        let t = t.unwrap_or(1.96 + 2.37 / free + 3.5 / (free * free));
+        Self { mean, margin: (samples.len() > 1).then(|| t * (variance / count).sqrt()) }
+    }
+}
+
+/// Losses are weighted drops per slot.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Measures {
+    /// While learning.
+    pub loss: Estimate,
+    /// Of the final policies.
+    pub policy_loss: Estimate,
+    /// Whether those were judged exactly. Otherwise each was frozen and simulated for as long again.
+    pub is_exact: bool,
+    pub optimal_loss: Option<f64>,
+    /// The share of the final policies within the design's tolerance of the optimum.
+    pub learned: Option<f64>,
+    /// The first of 100, 150, 200, 300, 500, 700, 1,000... slots, or the run's end, at which 95% are.
+    pub slots_to_learn: Option<u64>,
+}
+
+/// Trains `trials` learners, at least one, for the design's `slots`. `progress` hears of slots as they are done.
+pub fn measure(sarsa: &Sarsa, trials: u64, progress: impl Fn(u64)) -> Measures {
+    let judge = Judge::new(sarsa);
+    let ladder = (1..12).flat_map(|power| [10, 15, 20, 30, 50, 70].map(|step| step * 10u64.pow(power)));
+    let checkpoints = ladder.take_while(|&slots| slots < sarsa.slots).chain([sarsa.slots]).collect_vec();
+    let allowed_misses = (trials as f64 * (1.0 - LEARNED_SHARE)) as usize;
+    let has_learned = |judge: &Judge, loss: f64| loss <= judge.optimum() * (1.0 + sarsa.tolerance) + 1e-9;
+
+    let mut misses = vec![0; checkpoints.len()];
+    let (mut losses, mut policy_losses, mut is_exact) = (Vec::new(), Vec::new(), judge.is_some());
+    let batch = (BATCH_ENTRIES / sarsa.entries()).min(1 << 12);
+    for first in (0..trials).step_by(batch) {
+        let count = batch.min((trials - first) as usize);
+        let mut runs = Trials::new(sarsa, first..first + count as u64);
+        let mut verdicts = judge.as_ref().map(|judge| Verdicts { sarsa, judge, known: HashMap::new() });
+        let (mut costs, mut done) = (vec![0; count], 0);
+        for (point, &slots) in checkpoints.iter().enumerate() {
+            costs
+                .iter_mut()
+                .zip(runs.run(slots - done, Control::default()))
+                .for_each(|(sum, cost)| *sum += cost);
+            progress((slots - std::mem::replace(&mut done, slots)) * count as u64);
+            // Judging costs more than learning, so it stops as soon as the answer is known.
+            let is_answered =
+                batch as u64 >= trials && misses[..point].iter().any(|&missed| missed <= allowed_misses);
+            let Some(verdicts) = verdicts.as_mut().filter(|_| !is_answered) else { continue };
+            for some in &(0..count).chunks(rayon::current_num_threads().max(allowed_misses / 4)) {
+                if misses[point] <= allowed_misses {
+                    let losses = verdicts.losses(&runs, some);
+                    let missed =
+                        |loss: &&Option<f64>| !loss.is_some_and(|loss| has_learned(verdicts.judge, loss));
+                    misses[point] += losses.iter().filter(missed).count();
+                }
+            }
+        }
+        let per_slot =
+            |costs: Vec<u64>| costs.into_iter().map(|cost| cost as f64 / sarsa.slots as f64).collect_vec();
+        losses.extend(per_slot(costs));
+        let exact = verdicts.and_then(|mut verdicts| {
+            verdicts.losses(&runs, 0..count).into_iter().collect::<Option<Vec<_>>>()
+        });
+        is_exact &= exact.is_some();
+        policy_losses.extend(exact.unwrap_or_else(|| per_slot(runs.run(sarsa.slots, FROZEN))));
+    }
+    let exact_judge = judge.as_ref().filter(|_| is_exact);
+    let learned =
+        |judge| policy_losses.iter().filter(|&&loss| has_learned(judge, loss)).count() as f64 / trials as f64;
+    Measures {
+        loss: Estimate::of(&losses),
+        policy_loss: Estimate::of(&policy_losses),
+        is_exact,
+        optimal_loss: judge.as_ref().map(Judge::optimum),
+        learned: exact_judge.map(learned),
+        slots_to_learn: exact_judge
+            .and(misses.iter().position(|&missed| missed <= allowed_misses))
+            .map(|point| checkpoints[point]),
+    }
+}
+
+/// The judge, asked only once about each policy.
+struct Verdicts<'a> {
+    sarsa: &'a Sarsa,
+    judge: &'a Judge,
+    known: HashMap<Vec<u8>, Option<f64>>,
+}
+
+impl Verdicts<'_> {
+    fn losses(&mut self, runs: &Trials, indices: impl Iterator<Item = usize>) -> Vec<Option<f64>> {
+        let policies = indices.map(|index| self.sarsa.policy(&runs.table(index))).collect_vec();
+        let new = policies.iter().unique().filter(|&policy| !self.known.contains_key(policy)).collect_vec();
+        let judged: Vec<_> =
+            new.into_par_iter().map(|policy| (policy.clone(), self.judge.loss(policy))).collect();
+        self.known.extend(judged);
+        policies.iter().map(|policy| self.known[policy]).collect()
+    }
+}
+
+/// The loss of a table's greedy policy, by simulation on fresh arrivals, or in one pass over a trace.
+pub fn simulate_policy(sarsa: &Sarsa, table: &[u32]) -> Estimate {
+    const MOST: u64 = 2_000_000;
+    let (runs, warm_up, slots) = match &sarsa.traffic {
+        Traffic::Trace(trace) => (1, 0, trace.slots() as u64),
+        traffic if traffic.stationary().is_some() => (16, MOST / 2, MOST),
+        Traffic::Phases(phases) => {
+            let cycle: u64 = phases.iter().map(|phase| phase.slots).sum();
+            (16, 0, (cycle * (MOST / cycle).max(1)).min(sarsa.slots.max(MOST)))
+        }
+    };
+    let mut runs = Trials::new(&Sarsa { table: table.into(), ..sarsa.clone() }, 1..1 + runs);
+    runs.run(warm_up, FROZEN);
+    Estimate::of(&runs.run(slots, FROZEN).into_iter().map(|cost| cost as f64 / slots as f64).collect_vec())
+}

@@ -1,0 +1,79 @@
+//! A link's buffers. A slot goes: observe, drain, arrive, drop.
+
+use arbiloom_spec::sarsa::{Cells, MAX_CLASSES, Sarsa, drain_lanes};
+
+use super::lanes;
+
+/// For each class, a count in each lane.
+pub type Counts<const L: usize> = [[u32; L]; MAX_CLASSES];
+
+/// What a scheduler sees at the start of a slot.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Slot {
+    pub occupancy: Cells,
+    /// The cells offered in the previous slot, dropped ones included.
+    pub arrivals: Cells,
+    /// The cells dropped in the previous slot.
+    pub drops: Cells,
+}
+
+/// A [`Slot`] in each lane.
+#[derive(Debug, Clone, Copy)]
+pub struct Queues<const L: usize> {
+    pub occupancy: Counts<L>,
+    pub arrivals: Counts<L>,
+    pub drops: Counts<L>,
+}
+
+impl<const L: usize> Queues<L> {
+    pub const EMPTY: Self = Self {
+        occupancy: [[0; L]; MAX_CLASSES],
+        arrivals: [[0; L]; MAX_CLASSES],
+        drops: [[0; L]; MAX_CLASSES],
+    };
+
+    #[inline(always)]
+    pub fn drain(&mut self, sarsa: &Sarsa, first: &[u32; L]) {
+        drain_lanes(&mut self.occupancy[..sarsa.classes.len()], first, sarsa.drain);
+    }
+
+    /// Takes in `arrivals`, and drops what does not fit.
+    #[inline(always)]
+    pub fn admit(&mut self, sarsa: &Sarsa) {
+        for (index, class) in sarsa.classes.iter().enumerate() {
+            let offered: [u32; L] = lanes(|lane| self.occupancy[index][lane] + self.arrivals[index][lane]);
+            self.occupancy[index] = lanes(|lane| offered[lane].min(class.buffer));
+            self.drops[index] = lanes(|lane| offered[lane].saturating_sub(class.buffer));
+        }
+    }
+
+    /// The weighted drops.
+    #[inline(always)]
+    pub fn cost(&self, sarsa: &Sarsa) -> [u32; L] {
+        let mut cost = [0; L];
+        for (class, drops) in sarsa.classes.iter().zip(&self.drops) {
+            cost = lanes(|lane| cost[lane] + class.weight * drops[lane]);
+        }
+        cost
+    }
+}
+
+impl Slot {
+    /// The next slot, after `first` is served first and `arrivals` come.
+    #[inline]
+    pub fn next(&self, sarsa: &Sarsa, first: usize, arrivals: Cells) -> Self {
+        let mut queues = Queues::from(&Self { arrivals, ..*self });
+        queues.drain(sarsa, &[first as u32]);
+        queues.admit(sarsa);
+        let only = |counts: Counts<1>| counts.map(|[count]| count);
+        Self { occupancy: only(queues.occupancy), arrivals, drops: only(queues.drops) }
+    }
+}
+
+impl From<&Slot> for Queues<1> {
+    #[inline]
+    fn from(slot: &Slot) -> Self {
+        let lane = |cells: Cells| cells.map(|count| [count]);
+        Self { occupancy: lane(slot.occupancy), arrivals: lane(slot.arrivals), drops: lane(slot.drops) }
+    }
+}
