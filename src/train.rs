@@ -1,16 +1,68 @@
 //! `arbiloom train`
 
-use arbiloom_spec::Result;
+mod map;
+mod report;
+
+use std::path::PathBuf;
+
+use arbiloom_sim::sarsa::Race;
+use arbiloom_spec::sarsa::Sarsa;
+use arbiloom_spec::{Result, Setting, file};
 
 use crate::cli::{DesignArguments, Verdict};
+use crate::output;
+use report::Report;
 
+/// The slots between two moves of the progress bar.
+const STRETCH: u64 = 1 << 16;
+
+/// Learn a schedule in the model, beside the fixed rules on the same arrivals
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbiloom train batches --slots 1000000 --save batches.table")]
 pub struct Arguments {
     #[command(flatten)]
     design: DesignArguments,
+    /// The slots to run; the same as --set slots=N
+    #[arg(long, value_name = "N")]
+    slots: Option<String>,
+    /// Start from a saved table; the same as --set table=FILE
+    #[arg(long, value_name = "FILE")]
+    load: Option<String>,
+    /// Save the learned table
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    arguments.design.load()?;
-    todo!()
+    let slots = arguments.slots.map(|slots| Setting::from_text("slots", &slots));
+    let table = arguments.load.map(|path| Setting::new("table", path));
+    let design = arguments.design.load()?;
+    design.sarsa("train")?;
+    let more: Vec<_> = slots.into_iter().chain(table).collect();
+    let design = if more.is_empty() { design } else { design.with(&more)? };
+    let sarsa = design.sarsa("train")?;
+
+    let race = match &arguments.save {
+        None => train(sarsa),
+        // The file is opened first, so that a long run is not lost to a bad path.
+        Some(path) => file::write_with(path, |file| {
+            let race = train(sarsa);
+            file.write_all(sarsa.saved_table(&design.name, race.learner().table()).as_bytes())?;
+            Ok(race)
+        })?,
+    };
+    let report = output::waiting("judging the policy", || Report::of(&design.name, sarsa, &race));
+    if arguments.design.json { output::json(&report) } else { output::print(report.text(sarsa)) }?;
+    Ok(Verdict::Passed)
+}
+
+fn train(sarsa: &Sarsa) -> Race {
+    let mut race = Race::new(sarsa, 0);
+    let progress = output::progress("slots", sarsa.slots);
+    for done in (0..sarsa.slots).step_by(STRETCH as usize) {
+        let slots = STRETCH.min(sarsa.slots - done);
+        race.run(slots);
+        progress.inc(slots);
+    }
+    race
 }
