@@ -1,7 +1,7 @@
 //! What a training run found, for scripts and for people.
 
 use arbiloom_sim::sarsa::{Estimate, Judge, Link, Race, simulate_policy};
-use arbiloom_spec::sarsa::{Pipeline, Sarsa};
+use arbiloom_spec::sarsa::Sarsa;
 use serde::Serialize;
 
 use super::map;
@@ -98,23 +98,11 @@ impl Report {
         if sarsa.policy_only {
             return format!("{design}: a fixed policy, for {slots} slots.");
         }
-        let exploration = sarsa.exploration;
-        let mut epsilon = exploration.chance(exploration.start).to_string();
-        if exploration.half_life > 0 {
-            let floor = exploration.chance(exploration.floor);
-            epsilon += &format!(", halving every {} slots down to {floor}", exploration.half_life);
-        }
-        let pipeline = if sarsa.pipeline == Pipeline::Forwarding { "forwarding" } else { "interleaved" };
+        let Sarsa { replay, alpha, gamma, exploration, .. } = sarsa;
         format!(
-            "{design}: {slots} slots by the {rule} rule, with {} replays a slot.\n\
-             alpha {}, gamma {}, epsilon {epsilon}; entries of {q_bits} bits, {fraction_bits} after the point.\n\
-             Clocks in the {pipeline} pipeline: {} from beat to beat, {} to an answer, {} for a link in a closed loop.",
-            sarsa.replay,
-            sarsa.alpha,
-            sarsa.gamma,
-            sarsa.beat_clocks(),
-            sarsa.latency(),
-            sarsa.closed_loop_clocks(),
+            "{design}: {slots} slots by the {rule} rule, with {replay} replays a slot.\n\
+             alpha {alpha}, gamma {gamma}, epsilon {exploration}; {q_bits} bits, {fraction_bits} after the point.\n{}",
+            sarsa.rate()
         )
     }
 
@@ -176,6 +164,7 @@ fn compared<'a>(subject: &str, loss: f64, rivals: impl Iterator<Item = (f64, &'a
     let outcome = match 100.0 * (loss / best - 1.0) {
         _ if (loss - best).abs() < 5e-7 => "the same as".into(),
         _ if best < 5e-7 => "more than".into(),
+        change if change.abs() < 0.005 => "within 0.01% of".into(),
         change => format!("{:.2}% {} than", change.abs(), if change < 0.0 { "less" } else { "more" }),
     };
     Some(format!("{subject} loses {outcome} the best fixed rule, {name}."))

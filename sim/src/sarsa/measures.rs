@@ -6,7 +6,7 @@ use arbiloom_spec::sarsa::{Sarsa, Traffic};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Control, Judge, Trials};
+use super::{Arrivals, Control, Judge, Link, Rival, Scheduler, Trials};
 
 /// The share of trials that must have learned for `slots_to_learn`.
 const LEARNED_SHARE: f64 = 0.95;
@@ -44,6 +44,8 @@ pub struct Measures {
     /// Whether those were judged exactly. Otherwise each was frozen and simulated for as long again.
     pub is_exact: bool,
     pub optimal_loss: Option<f64>,
+    /// The least loss of the fixed rules: exact where it can be, and otherwise on the first trial's arrivals.
+    pub best_rule_loss: f64,
     /// The share of the final policies within the design's tolerance of the optimum.
     pub learned: Option<f64>,
     /// The first of 100, 150, 200, 300, 500, 700, 1,000... slots, or the run's end, at which 95% are.
@@ -102,11 +104,25 @@ pub fn measure(sarsa: &Sarsa, trials: u64, progress: impl Fn(u64)) -> Measures {
         policy_loss: Estimate::of(&policy_losses),
         is_exact,
         optimal_loss: judge.as_ref().map(Judge::optimum),
+        best_rule_loss: best_rule_loss(sarsa, judge.as_ref()),
         learned: exact_judge.map(learned),
         slots_to_learn: exact_judge
             .and(misses.iter().position(|&missed| missed <= allowed_misses))
             .map(|point| checkpoints[point]),
     }
+}
+
+fn best_rule_loss(sarsa: &Sarsa, judge: Option<&Judge>) -> f64 {
+    let simulated = |rival| {
+        let (mut link, mut arrivals) =
+            (Link::new(Scheduler::fixed(sarsa, rival, 0)), Arrivals::new(sarsa, 0));
+        // Beside exact figures, a short run could win by luck.
+        let slots = if judge.is_some() { 1 << 20 } else { sarsa.slots };
+        (0..slots).for_each(|_| link.step(sarsa, arrivals.draw()));
+        link.tally.loss(sarsa)
+    };
+    let loss = |rival| judge.and_then(|judge| judge.rival_loss(rival)).unwrap_or_else(|| simulated(rival));
+    Rival::ALL.into_par_iter().map(loss).reduce(|| f64::MAX, f64::min)
 }
 
 /// The judge, asked only once about each policy.

@@ -1,6 +1,7 @@
 //! The SARSA core: one output link's classes and traffic, and how its scheduler learns.
 
 mod class;
+mod facts;
 mod pipeline;
 mod prime;
 mod rates;
@@ -92,7 +93,8 @@ impl Sarsa {
         let replay = keys.integer("replay", 0..=255, if rule == Rule::Afterstate { 4 } else { 0 })?;
         let links = keys.integer("links", 1..=256, 1)?;
         let policy_only = keys.flag("policy_only", false)?;
-        let mut port = |key| match keys.flag(key, false)? {
+        let is_on_bus = crate::bus::has_registers(keys)? && !policy_only;
+        let mut port = |key| match keys.flag(key, is_on_bus)? {
             true if policy_only => Err(keys.error(key, format!("{key} needs a learner, so not policy_only"))),
             wanted => Ok(wanted),
         };

@@ -95,6 +95,16 @@ impl Exploration {
     }
 }
 
+impl fmt::Display for Exploration {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}", self.chance(self.start))?;
+        match self.half_life {
+            0 => Ok(()),
+            slots => write!(formatter, ", halving every {slots} slots down to {}", self.chance(self.floor)),
+        }
+    }
+}
+
 /// old + α(cost + γ next - old), rounded once to nearest with halves up, in whole numbers:
 /// (`keep` old + `blend` next + (`gain` cost << `cost_shift`) + `half`) >> `shift`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
