@@ -41,6 +41,9 @@ pub fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>
     std::fs::create_dir_all(folder).map_err(named)?;
     let draft =
         tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft)).map_err(named)?;
+    if let Ok(old) = target.metadata() {
+        draft.as_file().set_permissions(old.permissions()).map_err(named)?;
+    }
     let mut writer = BufWriter::new(draft.as_file());
     let result = fill(&mut writer);
     writer.into_inner().map_err(|error| named(error.into_error()))?;

@@ -13,6 +13,10 @@ use crate::tool::{Workspace, YOSYS, time_limit};
 /// Placement follows each path's share of the worst delay, so the goal matters little.
 const GOAL_MHZ: &str = "100";
 
+/// Names each flip-flop after its signal for the report, and drops what older nextpnr cannot place.
+const HAND_OVER: &str = "delete t:$scopeinfo\nopt_clean\nrename -wire -suffix .register t:*FF*\n\
+    blackbox =A:whitebox\nwrite_json netlist.json\n";
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Routing {
     /// The core alone, without the harness.
@@ -67,7 +71,7 @@ fn run(rtl: &Rtl, board: &Board, seed: u64, wrapping: &str, harness: &str) -> Re
     let (placer, packer) = (router.placer.find()?, router.packer.find()?);
     let script = counting_script(rtl, device)
         + wrapping
-        + "opt_clean\nblackbox =A:whitebox\nwrite_json netlist.json\n";
+        + HAND_OVER;
     let speed =
         if device.family == Family::Ecp5 { format!("--speed {}", board.speed) } else { String::new() };
     let pins = match board.constraints {
@@ -149,6 +153,12 @@ struct Path {
 struct Hop {
     delay: f64,
     net: Option<String>,
+    to: Terminal,
+}
+
+#[derive(Deserialize)]
+struct Terminal {
+    cell: String,
 }
 
 impl Report {
@@ -160,12 +170,13 @@ impl Report {
         let within_clock =
             self.critical_paths.iter().find(|path| path.from == path.to && path.from.ends_with(clock));
         let (mut ns, mut critical_path) = (0.0, Vec::new());
-        for hop in within_clock.iter().flat_map(|path| &path.path) {
-            ns += hop.delay;
+        let hops = within_clock.map_or(&[][..], |path| &path.path);
+        let end = hops.last().and_then(|hop| Some(hop.to.cell.split_once(".register")?.0));
+        for (delay, name) in hops.iter().map(|hop| (hop.delay, hop.net.as_deref())).chain([(0.0, end)]) {
+            ns += delay;
             // Names with a dollar sign are the tools' own.
-            let signal = hop.net.as_deref().filter(|net| !net.contains('$'));
-            critical_path
-                .extend(signal.map(|net| Step { signal: net.trim_start_matches("core.").into(), ns }));
+            let signal = name.filter(|name| !name.contains('$')).map(|name| name.trim_start_matches("core."));
+            critical_path.extend(signal.map(|signal| Step { signal: signal.into(), ns }));
         }
         Ok(Routed { fmax_mhz: slowest.achieved, critical_path, bitstream })
     }

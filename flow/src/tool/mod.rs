@@ -79,7 +79,8 @@ impl Tool {
                 oldest.0, oldest.1
             )));
         }
-        program.version = line.trim().into();
+        // After its commit, Yosys goes on to the compiler and the paths that built it.
+        program.version = line.split_once(", ").map_or(line.trim().into(), |(start, _)| format!("{start})"));
         Ok(program)
     }
 }
