@@ -69,9 +69,7 @@ pub fn route_on_board(rtl: &Rtl, board: &Board, seed: u64) -> Result<Routing> {
 fn run(rtl: &Rtl, board: &Board, seed: u64, wrapping: &str, harness: &str) -> Result<Routing> {
     let (device, router) = (board.device, board.device.router()?);
     let (placer, packer) = (router.placer.find()?, router.packer.find()?);
-    let script = counting_script(rtl, device)
-        + wrapping
-        + HAND_OVER;
+    let script = counting_script(rtl, device) + wrapping + HAND_OVER;
     let speed =
         if device.family == Family::Ecp5 { format!("--speed {}", board.speed) } else { String::new() };
     let pins = match board.constraints {

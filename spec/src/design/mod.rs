@@ -19,7 +19,7 @@ use document::Document;
 pub use keys::Keys;
 pub use setting::Setting;
 
-const FILE_LIMIT: usize = 1 << 20;
+const FILE_LIMIT: usize = 8 << 20;
 /// The version of the design file's format.
 const FORMAT: u32 = 1;
 
