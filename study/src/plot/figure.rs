@@ -1,0 +1,49 @@
+//! A finished drawing, and several of them on one sheet.
+
+use std::fmt;
+
+use super::canvas::GRAIN;
+
+/// A drawing of known size. It displays as SVG that can stand alone or inside a page.
+#[derive(Debug, Clone)]
+pub struct Figure {
+    pub(super) width: f64,
+    pub(super) height: f64,
+    /// For those who cannot see it.
+    pub(super) title: String,
+    pub(super) elements: String,
+}
+
+impl Figure {
+    /// Rows of figures, from the top left.
+    pub fn sheet(title: &str, rows: impl IntoIterator<Item = impl IntoIterator<Item = Self>>) -> Self {
+        let mut sheet = Self { width: 0.0, height: 0.0, title: title.into(), elements: String::new() };
+        for row in rows {
+            let (mut left, top) = (0.0, sheet.height);
+            for figure in row {
+                let (x, y) = (left * GRAIN, top * GRAIN);
+                sheet.elements += &format!("<g transform=\"translate({x} {y})\">\n{}</g>\n", figure.elements);
+                left += figure.width;
+                sheet.width = sheet.width.max(left);
+                sheet.height = sheet.height.max(top + figure.height);
+            }
+        }
+        sheet
+    }
+}
+
+impl fmt::Display for Figure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { width, height, elements, .. } = self;
+        let title = super::canvas::printable(&self.title);
+        write!(
+            formatter,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {} {}\" \
+             role=\"img\" aria-label=\"{}\" stroke-linejoin=\"round\" text-rendering=\"geometricPrecision\">\n\
+             <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{elements}</svg>\n",
+            width * GRAIN,
+            height * GRAIN,
+            minijinja::HtmlEscape(&title),
+        )
+    }
+}
