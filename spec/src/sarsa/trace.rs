@@ -75,7 +75,7 @@ impl Trace {
 
 fn arrivals(row: &Row, column: usize, most_cells: u32) -> Result<u16> {
     let cells = row.whole(column, "the number of arrivals", 0..=u16::MAX.into())?;
-    if cells > most_cells.into() {
+    if cells > u64::from(most_cells) {
         let message = format!("the core's ports carry up to {most_cells} arrivals in a slot, not {cells}");
         return Err(row.error(column, message).help("widen them with --set max_arrivals=N"));
     }
