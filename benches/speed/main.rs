@@ -3,6 +3,7 @@
 //! `cargo bench -- sweep` runs only the groups whose names contain `sweep`.
 
 mod annealed;
+mod cosim;
 #[allow(dead_code)]
 mod measure;
 mod projection;
@@ -13,6 +14,7 @@ mod switch;
 fn main() {
     let groups: [(&str, fn()); _] = [
         ("annealed", annealed::run),
+        ("cosim", cosim::run),
         ("projection", projection::run),
         ("sarsa", sarsa::run),
         ("sweep", sweep::run),
@@ -21,7 +23,7 @@ fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, run) in groups {
         if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {
-            println!("\n{name}");
+            println!("\n    {name}");
             run();
         }
     }

@@ -39,9 +39,9 @@ pub fn verilator_rate(design: &Design) -> f64 {
 }
 
 pub fn show(what: &str, rate: f64, unit: &str) {
-    println!("  {what:<56} {rate:>14.0} {unit}/s");
+    println!("      {what:<56} {rate:>14.0} {unit}/s");
 }
 
 pub fn show_ratio(what: &str, ratio: f64) {
-    println!("  {what:<56} {ratio:>14.2} times");
+    println!("      {what:<56} {ratio:>14.2} times");
 }

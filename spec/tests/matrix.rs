@@ -82,6 +82,7 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         ("1.000;2\n3;4\n", "line 1: column 1: \"1.000\" is ambiguous"),
         (",,,,\n1,2,3,4,5\n6,7,8,9,0\n", "line 1: this empty row could be an idle input"),
         (",0,1\n0,5,6\n1,7,8\n", "line 1: these numbers could label the columns"),
+        ("A,1,2\nB,3,4\nTotal,4,6\n", "line 3: column 1: a total is no port"),
         ("# nothing\n", "holds no matrix"),
         ("PK\x03\x04\0\0", "not a text file"),
         (&"1,2\n".repeat(65), "at most 64 rows and columns, not 65 by 2"),

@@ -66,6 +66,12 @@ impl Layout {
             let is_index = is_blank || numbered_header.is_some() || rows + 1 == header.filled();
             has_corner && is_index && counts_up(self.filled_rows().map(|row| row.cell(first)))
         });
+        let labels = self.filled_rows().map(|row| (row, first));
+        let mut labels = labels.chain(header.iter().flat_map(|&row| row.extent().map(move |column| (row, column))));
+        let is_total = |text: &str| text.to_lowercase().split(' ').any(|word| ["total", "totals", "sum"].contains(&word));
+        if let Some((row, column)) = labels.find(|(row, column)| is_total(row.text(*column))) {
+            return Err(row.error(column, "a total is no port").help("delete the totals"));
+        }
         if named || numbered {
             self.columns.start = first + 1;
             self.rows.retain(|row| !row.is_blank());
