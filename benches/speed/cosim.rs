@@ -9,7 +9,13 @@ use arbiloom_spec::Design;
 use crate::measure::{rate, show, show_ratio, verilator_rate};
 
 pub fn run() {
-    let cores = [("hopfield", "ports=4"), ("hopfield", "ports=16"), ("hopfield-paper", "ports=9"), ("islip", "ports=16"), ("batches", "")];
+    let cores = [
+        ("hopfield", "ports=4"),
+        ("hopfield", "ports=16"),
+        ("hopfield-paper", "ports=9"),
+        ("islip", "ports=16"),
+        ("batches", ""),
+    ];
     for (source, settings) in cores {
         let design = Design::example(source, settings);
         let circuit = Circuit::of(&design).unwrap();
@@ -17,7 +23,9 @@ pub fn run() {
         let bare = verilator_rate(&design);
         let checked = rate(|| {
             let bench = Bench::of(&design, None).unwrap();
-            cosim::compare(&mut model.start().unwrap(), bench, (bare / 3.0) as u64, None, |_| ()).unwrap().cycles
+            cosim::compare(&mut model.start().unwrap(), bench, (bare / 3.0) as u64, None, |_| ())
+                .unwrap()
+                .cycles
         });
         show(&format!("cosim, {source} {settings}"), checked, "clocks");
         show_ratio("  over a bare Verilator loop", checked / bare);

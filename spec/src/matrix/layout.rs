@@ -66,12 +66,8 @@ impl Layout {
             let is_index = is_blank || numbered_header.is_some() || rows + 1 == header.filled();
             has_corner && is_index && counts_up(self.filled_rows().map(|row| row.cell(first)))
         });
-        let labels = self.filled_rows().map(|row| (row, first));
-        let mut labels = labels.chain(header.iter().flat_map(|&row| row.extent().map(move |column| (row, column))));
-        let is_total = |text: &str| text.to_lowercase().split(' ').any(|word| ["total", "totals", "sum"].contains(&word));
-        if let Some((row, column)) = labels.find(|(row, column)| is_total(row.text(*column))) {
-            return Err(row.error(column, "a total is no port").help("delete the totals"));
-        }
+        self.filled_rows().try_for_each(|row| refuse_total(row, first))?;
+        header.iter().try_for_each(|row| row.extent().try_for_each(|column| refuse_total(row, column)))?;
         if named || numbered {
             self.columns.start = first + 1;
             self.rows.retain(|row| !row.is_blank());
@@ -187,6 +183,12 @@ fn split_headings(table: Table) -> Result<(Option<Row>, Vec<Row>)> {
             .help("start a title with #"));
     }
     Ok((rows.into_iter().rfind(|row| row.filled() > 1), data))
+}
+
+fn refuse_total(row: &Row, column: usize) -> Result<()> {
+    let is_total =
+        row.text(column).to_lowercase().split(' ').any(|word| ["total", "totals", "sum"].contains(&word));
+    if is_total { Err(row.error(column, "a total is no port").help("delete the totals")) } else { Ok(()) }
 }
 
 /// Whether two labels differ only in their numbers, as `out1` and `out2` do.
