@@ -55,8 +55,11 @@ impl Crossbar {
         } else {
             Scheduler::Projection(Projection::read(keys, shape, seed)?)
         };
+        let usual = if crate::bus::has_stream(keys)? { "rows" } else { "matrix" };
         let input = match scheduler.input() {
-            Input::Matrix => keys.choice("input", &[("matrix", Input::Matrix), ("rows", Input::Rows)])?,
+            Input::Matrix => {
+                keys.choice_or("input", &[("matrix", Input::Matrix), ("rows", Input::Rows)], usual)?
+            }
             Input::Rows => keys.choice("input", &[("rows", Input::Rows)])?,
         };
         let mapping = Mapping::read(keys, shape)?;
@@ -115,7 +118,8 @@ impl Scheduler {
     pub fn with_options(&self, ports: Ports) -> Ports {
         match self {
             Self::Annealed(annealed) => annealed.with_options(ports),
-            Self::Projection(_) | Self::Rival(_) => ports,
+            Self::Projection(projection) => projection.with_options(ports),
+            Self::Rival(_) => ports,
         }
     }
 }

@@ -49,6 +49,35 @@ impl Rival {
         Self { shape, algorithm: Algorithm::Greedy, max_iterations: shape.ports as u16 }
     }
 
+    /// Topics for the datasheet, each with its text.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let behaviour = match self.algorithm {
+            Algorithm::Islip => "In each iteration every free output grants one request and every free input \
+                accepts one grant, both round robin. Pointers last from problem to problem. Priorities are ignored."
+                .into(),
+            Algorithm::Wavefront { diagonals } => format!(
+                "A wave goes once around the wrapped diagonals, up to {diagonals} an iteration, and grants every \
+                 request whose ports are free. Each diagonal goes first in turn. Priorities are ignored."
+            ),
+            Algorithm::Greedy => "Each iteration grants every request that is the most urgent of those left in \
+                both its row and its column. Among equals, each wrapped diagonal goes first in turn."
+                .into(),
+        };
+        let latency = format!(
+            "A clock to take the problem and one for each iteration, of which there are at most {}. Stopping \
+             sooner, when no request joins two free ports, takes one clock to notice.",
+            self.max_iterations
+        );
+        vec![
+            ("Behaviour", behaviour + " Nothing is proved: out_optimal stays low."),
+            ("Latency", latency),
+            (
+                "Rate",
+                "The next problem can be taken on the clock on which an answer is first offered.".into(),
+            ),
+        ]
+    }
+
     /// A clock to take the problem, and one for each iteration.
     pub fn guaranteed_clocks(&self) -> u32 {
         1 + u32::from(self.max_iterations)

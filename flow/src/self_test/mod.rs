@@ -1,1 +1,5 @@
-//! A top level that tests a core on a board.
+//! A core on a board, checking itself.
+
+mod constraints;
+
+pub use constraints::clock_constraints;

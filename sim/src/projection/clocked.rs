@@ -1,0 +1,101 @@
+//! One network at its ports, clock by clock.
+
+use arbiloom_spec::Problem;
+use arbiloom_spec::crossbar::Input;
+use arbiloom_spec::projection::{CLOCKS_AN_ITERATION, Projection};
+
+use super::array::Array;
+use super::trial::Trials;
+use crate::crossbar::Pins;
+use crate::rivals::Staged;
+use crate::{Frame, Model, Pin};
+
+pub struct AtPins {
+    pins: Pins,
+    /// `deadline` and `out_late`, if the core has them.
+    deadline_pins: Option<[Pin; 2]>,
+    problem: Problem,
+    array: Array,
+    trials: Trials,
+    rounding: Staged,
+    stage: Stage,
+    iterations: u16,
+    deadline: u16,
+    is_late: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Idle,
+    Iterating { phase: u32, is_converged: bool },
+    Rounding,
+}
+
+impl AtPins {
+    pub fn new(network: &Projection) -> Self {
+        let ports = network.with_options(network.shape.ports(Input::Matrix));
+        Self {
+            pins: Pins::new(&ports, network.shape),
+            deadline_pins: network
+                .deadline_port
+                .then(|| ["deadline", "out_late"].map(|name| Pin::new(&ports, name))),
+            problem: Problem::empty(network.shape),
+            array: Array::new(network),
+            trials: Trials::new(network, 0),
+            rounding: Staged::new(&network.rounding()),
+            stage: Stage::Idle,
+            iterations: 0,
+            deadline: network.max_iterations,
+            is_late: false,
+        }
+    }
+}
+
+impl Model for AtPins {
+    fn settle(&self, frame: &mut Frame) {
+        frame.set(self.pins.in_ready, self.stage == Stage::Idle);
+        frame.set(self.pins.out_valid, self.rounding.is_offering());
+        self.pins.write_grants(frame, 0, &self.rounding.answer().grants);
+        frame.set(self.pins.out_optimal, false);
+        frame.set(self.pins.out_iterations, self.iterations);
+        if let Some([_, out_late]) = self.deadline_pins {
+            frame.set(out_late, self.is_late);
+        }
+    }
+
+    fn tick(&mut self, frame: &Frame) {
+        if frame.is_high(self.pins.rst) {
+            self.trials.reset(self.array.network.seed);
+            self.rounding.reset();
+            (self.stage, self.iterations, self.is_late) = (Stage::Idle, 0, false);
+            return;
+        }
+        let mut ranks = None;
+        self.stage = match self.stage {
+            Stage::Idle if self.pins.takes(frame) => {
+                self.pins.read_problem(frame, 0, &mut self.problem);
+                self.trials.begin(&mut self.array, &self.problem);
+                if let Some([deadline, _]) = self.deadline_pins {
+                    self.deadline = (frame.get(deadline) as u16).clamp(1, self.array.network.max_iterations);
+                }
+                (self.iterations, self.is_late) = (0, false);
+                Stage::Iterating { phase: 0, is_converged: false }
+            }
+            Stage::Iterating { phase, is_converged } if phase < CLOCKS_AN_ITERATION - 1 => {
+                Stage::Iterating { phase: phase + 1, is_converged }
+            }
+            Stage::Iterating { is_converged: false, .. } if self.iterations < self.deadline => {
+                self.iterations += 1;
+                Stage::Iterating { phase: 0, is_converged: self.array.iterate_first_lane() }
+            }
+            Stage::Iterating { is_converged, .. } => {
+                self.is_late = !is_converged;
+                ranks = Some(self.trials.ranks(&self.array));
+                Stage::Rounding
+            }
+            Stage::Rounding if self.pins.gives(frame) => Stage::Idle,
+            waiting => waiting,
+        };
+        self.rounding.tick(ranks, frame.is_high(self.pins.out_ready));
+    }
+}
