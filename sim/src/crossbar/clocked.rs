@@ -4,7 +4,7 @@ use arbiloom_spec::Problem;
 use arbiloom_spec::crossbar::Crossbar;
 
 use super::{Answer, Pins};
-use crate::{Frame, Model};
+use crate::{Frame, Model, Pin};
 
 /// A core that is given one problem at a time, and is never stalled.
 pub struct Clocked {
@@ -14,11 +14,14 @@ pub struct Clocked {
 }
 
 impl Clocked {
-    /// The core just out of reset.
+    /// The core just out of reset, with any run-time deadline at its longest.
     pub fn new(crossbar: &Crossbar) -> Self {
         let ports = crossbar.priority_ports();
         let pins = Pins::new(&ports, crossbar.shape);
         let mut core = Self { model: super::model(crossbar), pins, frame: Frame::new(&ports) };
+        if ports.find("deadline").is_some() {
+            core.frame.set(Pin::new(&ports, "deadline"), u16::MAX);
+        }
         core.frame.set(pins.rst, true);
         core.clock();
         core.frame.set(pins.rst, false);
