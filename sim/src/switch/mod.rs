@@ -1,16 +1,38 @@
-//! A whole switch.
+//! A whole switch, slot by slot, on the cores' bit-accurate models.
 
-use arbiloom_spec::crossbar::Crossbar;
-use arbiloom_spec::switch::Mapping;
-use arbiloom_spec::{Design, Result};
+mod arrivals;
+mod benches;
+mod counts;
+mod guard;
+mod inputs;
+mod levels;
+mod mapped;
+mod outputs;
+mod results;
+mod run;
+mod slots;
+mod stimulus;
+mod tally;
 
-use crate::Bench;
+use arbiloom_spec::sarsa::Cells;
+use arbiloom_spec::switch::{Class, Switch};
 
-pub(crate) fn with_mapping(_crossbar: &Crossbar, _mapping: &Mapping, _seed: u64, _core: Bench) -> Bench {
-    todo!()
+pub use benches::benches;
+pub use results::{Figures, Margins, Results};
+pub use run::{simulate, simulate_with};
+pub(crate) use stimulus::with_mapping;
+
+/// A cell on its way. Its flow is its input, output and class.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Cell {
+    /// The low bits of the slot in which it came.
+    arrived: u32,
+    input: u8,
+    output: u8,
+    class: u8,
 }
 
-/// Each core of the design's switch, with the running switch as its stimulus.
-pub fn benches(_design: &Design) -> Result<Vec<(Design, Bench)>> {
-    todo!()
+/// The cells that fit in each class's buffer, of those that `which` picks.
+fn buffers(switch: &Switch, which: fn(&Class) -> Option<u32>) -> Cells {
+    std::array::from_fn(|class| switch.classes.get(class).and_then(which).unwrap_or(u32::MAX))
 }

@@ -1,0 +1,33 @@
+//! The mapping from a crosspoint's count and class to its level.
+
+use arbiloom_spec::switch::{Mapping, Priority, Scale};
+use multiversion::multiversion;
+
+/// Fills in each crosspoint's level. A count of 0 counts as 1, and a class past the last as the last.
+#[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
+pub fn map_levels(mapping: &Mapping, counts: &[u32], classes: &[u32], levels: &mut [u32]) {
+    const MANTISSA_BITS: usize = f32::MANTISSA_DIGITS as usize - 1;
+    let (lowest, last_class) = (mapping.shape.levels() - 1, mapping.classes as u32 - 1);
+    let most = (1 << mapping.count_bits) - 1;
+    let urgency = |count: u32, class: u32| count.min(most).max(1) << last_class.saturating_sub(class);
+    let crosspoints = itertools::izip!(levels, counts, classes);
+    match (mapping.priority, mapping.scale) {
+        (Priority::Class, _) => {
+            let of_class: [u32; 4] = std::array::from_fn(|class| mapping.class_level(class));
+            crosspoints.for_each(|(level, _, &class)| *level = of_class[class.min(last_class) as usize]);
+        }
+        (_, Scale::Linear) => {
+            for (level, &count, &class) in crosspoints {
+                *level = lowest.saturating_sub(urgency(count, class) - 1);
+            }
+        }
+        (_, Scale::Log) => {
+            // A float's bits are its binary logarithm, with straight lines between the powers of two.
+            let dropped = MANTISSA_BITS - (mapping.shape.priority_bits - mapping.octave_bits());
+            for (level, &count, &class) in crosspoints {
+                let logarithm = (urgency(count, class) as i32 as f32).to_bits() - 1f32.to_bits();
+                *level = lowest.saturating_sub(logarithm >> dropped);
+            }
+        }
+    }
+}
