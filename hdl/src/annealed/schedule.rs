@@ -1,0 +1,103 @@
+//! The annealing schedule: when the gain doubles, what it takes in, and when the network starts again.
+
+use arbiloom_spec::annealed::{Annealed, NOISE_TAPS};
+use arbiloom_spec::crossbar::ITERATION_BITS;
+use arbiloom_spec::{bits_for, index_bits};
+
+use crate::rtl::{BIT, Builder, Module, Value, any, bit, concat, mux, select, unsigned};
+
+/// The noise at a crosspoint, from the schedule's `noise` output.
+pub fn noise_at(noise: &Value, row: usize, column: usize) -> Value {
+    let ports = noise.width() / 2;
+    noise.bit((row + column) % ports) ^ noise.bit(ports + column)
+}
+
+pub fn module(spec: &Annealed) -> Module {
+    let (schedule, ports, priority_bits) = (&spec.schedule, spec.shape.ports, spec.shape.priority_bits);
+    let mut m = Builder::new(
+        "schedule",
+        "The annealing schedule. A phase settles the network at one gain, and ends by doubling it. An attempt \
+         that runs out of planes, or is spoiled, gives way to a more patient one.",
+    );
+    let load = m.input("load", BIT, "start a new problem");
+    let decide = m.input("decide", BIT, "decide what the columns' step of this iteration does");
+    let done = m.input("done", BIT, "the last decision has been carried out");
+    let quiet = m.input("quiet", BIT, "no column was far from its aim in the last iteration");
+    let idling = m.input("idling", BIT, "a slack neuron had an output");
+    let returned = m.input("returned", BIT, "a saturated neuron had come back");
+
+    let longest = schedule.attempts.iter().map(|attempt| attempt.patience).max().unwrap_or(1);
+    m.comment("The iterations decided so far.");
+    let iterations = m.register("count", unsigned(bits_for(spec.max_iterations.into())));
+    m.comment("The iterations decided in this phase. It stops at its greatest value.");
+    let age = m.register("age", unsigned(index_bits(longest.into())));
+    m.comment("The bit planes taken in.");
+    let planes = m.register("planes", unsigned(bits_for(schedule.planes as u64)));
+    let attempt = m.register("attempt", unsigned(index_bits(schedule.attempts.len())));
+    let [was_careful, was_spoiled] = ["was_careful", "was_spoiled"].map(|name| m.register(name, BIT));
+    let [double, restart] = ["doubling", "restarting"].map(|name| m.register(name, BIT));
+    let careful = m.wire("careful", &was_careful | idling);
+    let spoiled = m.wire("spoiled", &was_spoiled | returned);
+
+    let lasted = |length: &u16| age.at_least(length - 1);
+    let quick = select(&planes, &schedule.quick_phases.iter().map(lasted).collect::<Vec<_>>());
+    let patient: Vec<_> = schedule.attempts.iter().map(|attempt| lasted(&attempt.patience)).collect();
+    let settled =
+        any([planes.less_than(schedule.blind_planes), select(&attempt, &patient), quiet & age.any()]);
+    let is_over = m.wire("phase_over", mux(careful.clone(), settled, quick));
+    let has_failed = m.wire("failed", &spoiled | &is_over & planes.equals(schedule.planes));
+    let restarts = m.wire("restarts", &decide & &has_failed & iterations.less_than(schedule.last_restart));
+    let may_double = iterations.less_than(schedule.last_doubling);
+    let doubles = m.wire("doubles", &decide & is_over & !has_failed & may_double);
+
+    m.next(&iterations).when(&load, 0).when(&decide, &iterations + 1);
+    m.next(&double).when(&load, 0).when(&decide | &done, &doubles);
+    m.next(&restart).when(&load, 0).when(&decide | &done, &restarts);
+    m.next(&age).when(any([&load, &doubles, &restarts]), 0).when(&decide & !age.all(), &age + 1);
+    m.next(&planes).when(&load, spec.format.head_bits).when(&restarts, 0).when(&doubles, &planes + 1);
+    let following = mux(attempt.equals(schedule.attempts.len() - 1), attempt.ty().constant(1), &attempt + 1);
+    m.next(&attempt).when(&load, 0).when(&restarts, following);
+    m.next(&was_careful).when(&load, 0).otherwise(careful | &restart);
+    m.next(&was_spoiled).when(&load | &restart, 0).otherwise(&spoiled);
+
+    let stream = m.register("stream", unsigned(schedule.noise_bits()));
+    let first = schedule.first_noise(spec.seed);
+    let taken = concat(NOISE_TAPS.map(|tap| stream.bit(tap))).parity();
+    m.next(&stream)
+        .when(&load, concat((0..stream.width()).map(|index| bit(first >> index & 1 == 1))))
+        .when(&doubles, concat([taken, stream.truncate(stream.width() - 1)]));
+
+    let gentle: Vec<_> = schedule.attempts.iter().map(|attempt| bit(attempt.is_gentle)).collect();
+    for (name, value, doc) in [
+        ("plane", planes.truncate(index_bits(priority_bits)), "a bit of the priorities, 0 the highest"),
+        ("from_priority", planes.less_than(priority_bits), "the doubling takes in that bit"),
+    ] {
+        let register = m.register(&format!("next_{name}"), value.ty());
+        m.next(&register).when(&decide, value);
+        m.output(name, register, doc);
+    }
+    let noisy = m.register("noisy", BIT);
+    m.next(&noisy).when(&decide, planes.at_least(schedule.first_noise_plane));
+    m.output(
+        "noise",
+        stream.truncate(2 * ports).only_if(noisy),
+        "bits that break ties, once they can do no harm",
+    );
+    m.output("double", double, "the columns' step doubles the potentials");
+    m.output("restart", restart, "the columns' step clears them");
+    m.output("gentle", select(&attempt, &gentle), "take small steps");
+    m.output("trusted", !spoiled, "no saturated neuron has come back in this attempt");
+    m.output("iterations", iterations.extend(ITERATION_BITS), "the iterations begun");
+    m.finish()
+}
+
+/// Whether `iterations` has reached the deadline that was in force when `load` was last high.
+pub fn is_due(m: &mut Builder, spec: &Annealed, load: &Value, iterations: &Value) -> Value {
+    let is_last = iterations.equals(spec.max_iterations);
+    if !spec.has_deadline_port {
+        return is_last;
+    }
+    let (given, kept) = (m.port("deadline"), m.register("kept_deadline", iterations.ty()));
+    m.next(&kept).when(load, given);
+    is_last | iterations.at_least(&kept)
+}

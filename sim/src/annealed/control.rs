@@ -1,0 +1,67 @@
+//! One core's controller: it decides, each iteration, whether the gain doubles or the network restarts.
+
+use arbiloom_spec::annealed::{Annealed, NOISE_TAPS};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decision {
+    Settle,
+    /// Takes in this plane, counted from the most significant.
+    Double(usize),
+    Restart,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Control {
+    /// Those begun so far.
+    pub iterations: u16,
+    pub attempt: usize,
+    pub noise: u128,
+    /// Phases wait for the network to settle.
+    pub is_careful: bool,
+    /// No column was far from its aim in the last iteration.
+    pub is_quiet: bool,
+    /// This attempt can prove nothing any more.
+    pub is_spoiled: bool,
+    planes: usize,
+    /// The iterations begun in this phase.
+    age: u16,
+}
+
+impl Control {
+    pub fn new(spec: &Annealed, seed: u64) -> Self {
+        Self { planes: spec.format.head_bits, noise: spec.schedule.first_noise(seed), ..Self::default() }
+    }
+
+    /// Begins an iteration, knowing what the earlier ones found.
+    #[inline]
+    pub fn decide(&mut self, spec: &Annealed) -> Decision {
+        let schedule = &spec.schedule;
+        self.iterations += 1;
+        self.age = self.age.saturating_add(1);
+        let is_over = if !self.is_careful {
+            self.age >= schedule.quick_phases[self.planes]
+        } else {
+            // The quiet that a phase's first iteration hears of is the previous phase's.
+            self.planes < schedule.blind_planes
+                || self.age >= schedule.attempts[self.attempt].patience
+                || self.is_quiet && self.age > 1
+        };
+        if self.is_spoiled || is_over && self.planes == schedule.planes {
+            if self.iterations <= schedule.last_restart {
+                return Decision::Restart;
+            }
+        } else if is_over && self.iterations <= schedule.last_doubling {
+            let taken = NOISE_TAPS.iter().fold(0, |parity, tap| parity ^ self.noise >> tap & 1);
+            (self.planes, self.age, self.noise) = (self.planes + 1, 0, self.noise << 1 | taken);
+            return Decision::Double(self.planes - 1);
+        }
+        Decision::Settle
+    }
+
+    /// Ends an iteration that decided to restart.
+    pub fn restart(&mut self, spec: &Annealed) {
+        let attempt = if self.attempt + 1 == spec.schedule.attempts.len() { 1 } else { self.attempt + 1 };
+        let Self { iterations, noise, .. } = *self;
+        *self = Self { iterations, noise, attempt, is_careful: true, ..Self::default() };
+    }
+}

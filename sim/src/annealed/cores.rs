@@ -1,0 +1,138 @@
+//! Independent cores, one in each lane of an array, iteration by iteration.
+
+use arbiloom_spec::Problem;
+use arbiloom_spec::annealed::Annealed;
+
+use super::array::{Array, PAGE_BITS, Side};
+use super::control::{Control, Decision};
+use super::rounding;
+use super::step::{Findings, Orders, half_step};
+use crate::crossbar::Answer;
+
+/// One core, with its lines side by side in the vector unit.
+pub type Lone = Cores<16, 1>;
+
+pub struct Cores<const WIDTH: usize, const LANES: usize> {
+    pub array: Array<WIDTH, LANES>,
+    spec: Annealed,
+    lanes: [Lane; LANES],
+}
+
+/// What a core keeps from one problem to the next.
+#[derive(Debug, Clone)]
+pub struct Memory {
+    seed: u64,
+}
+
+impl Memory {
+    /// As after reset.
+    pub fn new(seed: u64) -> Self {
+        Self { seed }
+    }
+}
+
+struct Lane {
+    problem: Problem,
+    deadline: u16,
+    control: Control,
+    is_running: bool,
+    answer: Answer,
+}
+
+impl<const WIDTH: usize, const LANES: usize> Cores<WIDTH, LANES> {
+    pub fn new(spec: &Annealed) -> Self {
+        let lanes = [(); LANES].map(|()| Lane {
+            problem: Problem::empty(spec.shape),
+            deadline: 0,
+            control: Control::default(),
+            is_running: false,
+            answer: Answer::idle(spec.shape.ports),
+        });
+        Self { array: Array::new(spec), spec: spec.clone(), lanes }
+    }
+
+    pub fn take(&mut self, index: usize, problem: &Problem, deadline: u16, memory: &Memory) {
+        let lane = &mut self.lanes[index];
+        lane.problem.levels.copy_from_slice(&problem.levels);
+        lane.deadline = deadline.clamp(1, self.spec.max_iterations);
+        (lane.control, lane.is_running) = (Control::new(&self.spec, memory.seed), true);
+        self.array.load(index, problem);
+    }
+
+    /// A lane's answer to the problem that it took last, once it has one.
+    pub fn answer(&self, index: usize) -> Option<&Answer> {
+        let lane = &self.lanes[index];
+        (!lane.is_running).then_some(&lane.answer)
+    }
+
+    pub fn iterate(&mut self) {
+        let (orders, decisions) = self.decide();
+        for side in [Side::Rows, Side::Columns] {
+            let findings = half_step(&mut self.array, &self.spec.schedule, side, &orders);
+            self.note(side, &findings);
+        }
+        for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| lane.is_running) {
+            if decisions[index] == Decision::Restart {
+                lane.control.restart(&self.spec);
+                self.array.restart(index, &lane.problem);
+            }
+            if lane.control.iterations == lane.deadline {
+                let potential = |row, column| self.array.potential(index, row, column);
+                let rounds = rounding::round(&lane.problem, potential, &mut lane.answer.grants);
+                lane.finish(false, 2 * u32::from(lane.deadline) + rounds + 1);
+            }
+        }
+    }
+
+    fn decide(&mut self) -> (Orders<LANES>, [Decision; LANES]) {
+        let (schedule, none) = (&self.spec.schedule, [0; LANES]);
+        let mut orders = Orders { is_gentle: none, doubles: none, is_noisy: none, plane: [none; 2] };
+        let mut decisions = [Decision::Settle; LANES];
+        for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| lane.is_running) {
+            decisions[index] = lane.control.decide(&self.spec);
+            orders.is_gentle[index] = -i16::from(schedule.attempts[lane.control.attempt].is_gentle);
+            let Decision::Double(plane) = decisions[index] else { continue };
+            orders.doubles[index] = -1;
+            if let Some(bit) = self.spec.shape.priority_bits.checked_sub(plane + 1) {
+                orders.plane[bit / PAGE_BITS][index] = 1 << (bit % PAGE_BITS);
+            } else if plane >= schedule.first_noise_plane {
+                orders.is_noisy[index] = -1;
+                self.array.set_noise(index, lane.control.noise);
+            }
+        }
+        (orders, decisions)
+    }
+
+    fn note(&mut self, side: Side, findings: &Findings<LANES>) {
+        for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| lane.is_running) {
+            let control = &mut lane.control;
+            let is_proved = findings.faults[index] == 0 && !control.is_spoiled;
+            control.is_spoiled |= findings.spoiled[index] != 0;
+            control.is_careful |= findings.idling[index] != 0;
+            control.is_quiet = findings.restless[index] == 0;
+            if is_proved {
+                let clocks = 2 * u32::from(control.iterations) + side as u32;
+                self.array.read_picks(index, side, &mut lane.answer.grants);
+                lane.finish(true, clocks);
+            }
+        }
+    }
+}
+
+impl Lone {
+    pub fn solve(&mut self, problem: &Problem, deadline: u16, memory: &Memory) -> &Answer {
+        self.take(0, problem, deadline, memory);
+        while self.answer(0).is_none() {
+            self.iterate();
+        }
+        &self.lanes[0].answer
+    }
+}
+
+impl Lane {
+    fn finish(&mut self, is_proved: bool, clocks: u32) {
+        self.is_running = false;
+        (self.answer.proved, self.answer.converged) = (is_proved, is_proved);
+        (self.answer.iterations, self.answer.clocks) = (self.control.iterations, clocks);
+    }
+}
