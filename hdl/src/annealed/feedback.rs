@@ -19,8 +19,9 @@ pub fn step(spec: &Annealed, sum: &Value, is_led: &Value, gentle: &Value, double
     // The sum comes last, so it steers the last choices.
     let constant = |step: i16| step_type(spec).constant(step.into());
     let steps = (0..1 << SUM_BITS).map(|sum| {
-        let [soft, firm, bold] =
-            spec.schedule.feedback.map(|table| mux(is_led, constant(table.led[sum]), table.spread[sum]));
+        let [soft, firm, bold] = [0, 1, 2]
+            .map(|index| &spec.schedule.feedback[index])
+            .map(|table| mux(is_led, constant(table.led[sum]), table.spread[sum]));
         mux(double, mux(gentle, &firm, bold), mux(gentle, soft, &firm))
     });
     select(sum, &steps.collect::<Vec<_>>())

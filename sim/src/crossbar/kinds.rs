@@ -1,10 +1,12 @@
 //! Kinds of priority matrix, from everyday ones to those that are hard on purpose.
 
 use arbiloom_spec::Problem;
+use itertools::iproduct;
 use rand::{Rng, RngExt};
 
 use crate::random::Random;
 
+/// In the descriptions x is an input's random share, from 0 to 1, and y an output's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// Every level equally likely, everywhere.
@@ -15,15 +17,45 @@ pub enum Kind {
     Queues,
     /// One level everywhere.
     Equal,
-    /// An input's share times an output's: very many matchings nearly tie.
+    /// x times y: very many matchings nearly tie.
     Product,
     /// Only the most urgent level, the least urgent, and no frame.
     Extreme,
+    /// The mean of x and y, which alone ties every matching, and up to three levels more.
+    Sum,
+    /// The distance from x to y: whole blocks tie exactly.
+    Distance,
+    /// About two requests an input, all most urgent: only the size of a matching counts.
+    Thin,
+    /// The greater of x and y.
+    Greater,
+    /// The squared distance from x to y: one long chain of near ties.
+    Squares,
+    /// Each row is the one above, turned by one place.
+    Circulant,
+    /// Four groups of inputs and four of outputs, with one level, or no frames, between each pair.
+    Blocks,
+    /// Requests where x is over y, more urgent the farther over: the urgent ones block the most others.
+    Staircase,
 }
 
 impl Kind {
-    pub const ALL: &[Self] =
-        &[Self::Uniform, Self::Sparse, Self::Queues, Self::Equal, Self::Product, Self::Extreme];
+    pub const ALL: &[Self] = &[
+        Self::Uniform,
+        Self::Sparse,
+        Self::Queues,
+        Self::Equal,
+        Self::Product,
+        Self::Extreme,
+        Self::Sum,
+        Self::Distance,
+        Self::Thin,
+        Self::Greater,
+        Self::Squares,
+        Self::Circulant,
+        Self::Blocks,
+        Self::Staircase,
+    ];
 
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
@@ -31,8 +63,8 @@ impl Kind {
 
     /// Fills `problem`, keeping its shape.
     pub fn draw(self, problem: &mut Problem, random: &mut Random) {
-        let Problem { shape, levels } = problem;
-        let lowest = shape.levels() - 1;
+        let (shape, levels) = (problem.shape, &mut problem.levels);
+        let (ports, lowest) = (shape.ports, shape.levels() - 1);
         match self {
             Self::Uniform => levels.fill_with(|| random.next_u32() & lowest),
             Self::Sparse => levels.fill_with(|| match random.next_u32() {
@@ -46,14 +78,45 @@ impl Kind {
                 })
             }
             Self::Equal => levels.fill(random.next_u32() & lowest),
-            Self::Product => {
-                let shares: Vec<f64> = (0..2 * shape.ports).map(|_| random.random()).collect();
-                let (inputs, outputs) = shares.split_at(shape.ports);
-                for (level, (a, b)) in levels.iter_mut().zip(itertools::iproduct!(inputs, outputs)) {
-                    *level = (a * b * f64::from(shape.levels())) as u32;
-                }
-            }
+            Self::Product => from_shares(problem, random, |x, y| x * y),
             Self::Extreme => levels.fill_with(|| [0, lowest, Problem::EMPTY][random.random_range(0..3)]),
+            Self::Sum => {
+                from_shares(problem, random, f64::midpoint);
+                problem
+                    .levels
+                    .iter_mut()
+                    .for_each(|level| *level = lowest.min(*level + random.next_u32() % 4));
+            }
+            Self::Distance => from_shares(problem, random, |x, y| (x - y).abs()),
+            Self::Thin => {
+                levels.fill_with(|| if random.random_ratio(2, ports as u32) { 0 } else { Problem::EMPTY })
+            }
+            Self::Greater => from_shares(problem, random, f64::max),
+            Self::Squares => from_shares(problem, random, |x, y| (x - y) * (x - y)),
+            Self::Circulant => {
+                let row: Vec<_> = (0..ports).map(|_| random.next_u32() & lowest).collect();
+                *problem =
+                    Problem::from_fn(shape, |input, output| Some(row[(ports + output - input) % ports]));
+            }
+            Self::Blocks => {
+                let between =
+                    [(); 16].map(|()| random.random_ratio(3, 4).then(|| random.next_u32() & lowest));
+                let groups: Vec<usize> = (0..2 * ports).map(|_| random.random_range(0..4)).collect();
+                *problem = Problem::from_fn(shape, |input, output| {
+                    between[4 * groups[input] + groups[ports + output]]
+                });
+            }
+            Self::Staircase => from_shares(problem, random, |x, y| 1.0 - (x - y)),
         }
+    }
+}
+
+/// Levels from a `cost` of the two shares. From 1 up it means that no frame waits.
+fn from_shares(problem: &mut Problem, random: &mut Random, cost: impl Fn(f64, f64) -> f64) {
+    let (ports, levels) = (problem.shape.ports, f64::from(problem.shape.levels()));
+    let shares: Vec<f64> = (0..2 * ports).map(|_| random.random()).collect();
+    let (inputs, outputs) = shares.split_at(ports);
+    for (level, (&x, &y)) in problem.levels.iter_mut().zip(iproduct!(inputs, outputs)) {
+        *level = if cost(x, y) < 1.0 { (cost(x, y) * levels) as u32 } else { Problem::EMPTY };
     }
 }

@@ -30,7 +30,7 @@ pub struct Attempt {
 pub struct Schedule {
     /// From the gentle to the one for potentials that are being doubled. A gentle attempt uses the
     /// first two, and any other the last two.
-    pub feedback: [Feedback; 3],
+    pub feedback: Vec<Feedback>,
     /// After the last comes the second again.
     pub attempts: Vec<Attempt>,
     /// The iterations in a phase, by the planes taken in, until a slack neuron stirs or an attempt fails.
@@ -52,7 +52,7 @@ pub struct Schedule {
 
 impl Schedule {
     pub(super) fn new(shape: Shape, max_iterations: u16) -> Self {
-        let feedback = [
+        let feedback = vec![
             Feedback {
                 led: [4, 3, 2, 2, 1, 1, 1, 0, -1, -1, -1, -2, -2, -2, -3, -3],
                 spread: [2, 2, 2, 1, 1, 1, 1, 0, -1, -1, -1, -1, -1, -1, -1, -2],
