@@ -2,6 +2,7 @@
 
 use arbiloom_spec::crossbar::Shape;
 
+use super::free_ports::FreePorts;
 use super::rotation::diagonals_behind;
 use crate::rtl::{Builder, Module, bit, concat, mux, tree, unsigned};
 
@@ -12,7 +13,7 @@ pub fn picker(shape: Shape) -> Module {
         "Picks every request that is the most urgent in both its row and its column; ties go to the diagonal \
          whose turn comes first. Repeating this gives the same matching as taking requests in sorted order.",
     );
-    let live = super::live(&mut m, ports);
+    let free = FreePorts::new(&mut m, ports);
     let levels = m.input("levels", unsigned(shape.crosspoints() * priority_bits), "their priority levels");
     let behind = diagonals_behind(&mut m, ports);
 
@@ -20,7 +21,7 @@ pub fn picker(shape: Shape) -> Module {
     let mut winner = |name: String, crosspoint_on: &dyn Fn(usize) -> usize| {
         let line = m.instance(&name, &tournament);
         let crosspoints = || (0..ports).map(crosspoint_on);
-        m.connect(&line, "live", concat(crosspoints().map(|k| live.bit(k))));
+        m.connect(&line, "live", concat(crosspoints().map(|k| free.live.bit(k))));
         m.connect(&line, "levels", concat(crosspoints().map(|k| levels.field(k, priority_bits))));
         m.connect(&line, "behind", &behind);
         line.output("winner")
@@ -29,7 +30,7 @@ pub fn picker(shape: Shape) -> Module {
         (0..ports).map(|i| winner(format!("row_{i}"), &|d| i * ports + (i + d) % ports)).collect();
     let columns: Vec<_> =
         (0..ports).map(|j| winner(format!("column_{j}"), &|d| (ports + j - d) % ports * ports + j)).collect();
-    super::pairs(&mut m, ports, |i, j| {
+    free.pair(&mut m, |i, j| {
         let d = (ports + j - i) % ports;
         rows[i].bit(d) & columns[j].bit(d)
     });

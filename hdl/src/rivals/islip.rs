@@ -1,53 +1,65 @@
 //! One iteration of iSLIP.
 
-use crate::rtl::{BIT, Builder, Module, Value, any, concat, mux, unsigned};
+use super::rotation::rotate_down;
+use crate::rtl::{BIT, Builder, Module, Value, concat, tree, unsigned};
 
+/// Two arbiters in series set the clock, so all else is kept off their path: matched outputs and the
+/// pointers are worked out from the stored matching, a clock later.
 pub fn picker(ports: usize) -> Module {
     let mut m = Builder::new(
         "picker",
-        "One iteration of iSLIP. Each output grants one of the inputs that request it, and each input accepts \
-         one of its grants. Only pairs made in a problem's first iteration move the pointers.",
+        "One iteration of iSLIP. Each free output grants one of the free inputs that request it, and each input \
+         accepts one of its grants. Only pairs made in a problem's first iteration move the pointers.",
     );
-    let live = super::live(&mut m, ports);
+    let request = m.input("request", unsigned(ports * ports), "a frame waits");
+    let grant = m.input("grant", request.ty(), "the pairs made so far");
     let working = m.input("working", BIT, "this clock is an iteration");
     let first = m.input("first", BIT, "it is the problem's first");
-    let moves_pointers = m.wire("moves_pointers", working & first);
+    let input_free = m.register("input_free", unsigned(ports));
+    let output_matched = m.wire("output_matched", tree(grant.fields(ports), |a, b| a | b));
+    m.comment("The pairs made so far are the first iteration's.");
+    let second = m.register("second", BIT);
+    m.next(&second).reset(0).otherwise(&working & first);
 
     let arbiter = arbiter(ports);
     let mut arbiters =
         |role| (0..ports).map(|port| m.instance(&format!("{role}_{port}"), &arbiter)).collect::<Vec<_>>();
-    let (grants, accepts) = (arbiters("grant"), arbiters("accept"));
-    for (port, (grant, accept)) in grants.iter().zip(&accepts).enumerate() {
-        m.connect(grant, "request", concat(live.fields(ports).iter().map(|row| row.bit(port))));
-        let accepted = any(accepts.iter().map(|accept| accept.output("winner").bit(port)));
-        m.connect(grant, "advance", &moves_pointers & accepted);
+    let (outputs, inputs) = (arbiters("output"), arbiters("input"));
+    for (port, (output, input)) in outputs.iter().zip(&inputs).enumerate() {
+        let column = |matrix: &Value| concat(matrix.fields(ports).iter().map(|row| row.bit(port)));
+        m.connect(output, "request", column(&request) & &input_free);
+        m.connect(output, "served", column(&grant));
+        m.connect(output, "advance", &second & output_matched.bit(port));
 
-        let offers = concat(grants.iter().map(|grant| grant.output("winner").bit(port)));
-        let offers = m.wire(&format!("offers_{port}"), offers);
-        m.connect(accept, "advance", &moves_pointers & offers.any());
-        m.connect(accept, "request", offers);
+        let grants = concat(outputs.iter().map(|output| output.output("winner").bit(port)));
+        m.connect(input, "request", grants & !&output_matched);
+        m.connect(input, "served", grant.field(port, ports));
+        m.connect(input, "advance", &second & !input_free.bit(port));
     }
-    super::pairs(&mut m, ports, |input, output| accepts[input].output("winner").bit(output));
+    let [wanted, accepting] =
+        [&outputs, &inputs].map(|side| concat(side.iter().map(|port| port.output("any"))));
+    m.next(&input_free).when(!working, input_free.ty().most()).otherwise(&input_free & !accepting);
+    m.output("any_live", (wanted & !output_matched).any(), "some request joins two free ports");
+    let pairs = concat(inputs.iter().map(|input| input.output("winner")));
+    m.output("pairs", pairs, "such requests, at most one in each row and column");
     m.finish()
 }
 
 fn arbiter(ports: usize) -> Module {
     let mut m = Builder::new("arbiter", "Round robin: the first request at or after the pointer wins.");
     let request = m.input("request", unsigned(ports), "those that ask");
-    let advance = m.input("advance", BIT, "move the pointer to just past the winner");
-    m.comment("The pointer, as the places from it to the end. With none, the search starts at 0.");
-    let ahead = m.register("ahead", unsigned(ports));
-    let early = m.wire("early", &request & &ahead);
-    let past_first_early = m.wire("past_first_early", past_first(&early));
-    let past_first_request = m.wire("past_first_request", past_first(&request));
-    let any_early = m.wire("any_early", early.any());
-    m.next(&ahead).reset(0).when(advance, mux(&any_early, &past_first_early, &past_first_request));
-    let winner = mux(any_early, early & !past_first_early, request & !past_first_request);
-    m.output("winner", winner, "one of them, if any");
-    m.finish()
-}
+    let served = m.input("served", request.ty(), "one of them");
+    let advance = m.input("advance", BIT, "move the pointer to just past that one");
+    let pointer = m.register("pointer", request.ty());
+    m.next(&pointer).reset(1).when(advance, rotate_down(&served, ports - 1));
 
-/// The places above the lowest bit that is set.
-fn past_first(bits: &Value) -> Value {
-    concat((0..bits.width()).map(|place| any((place > 0).then(|| bits.slice(0..place)))))
+    m.comment(
+        "Subtracting the one-hot pointer borrows up to the first request and clears it. The second copy \
+         carries the search around the end, all on the FPGA's carry chain.",
+    );
+    let searched = m.wire("searched", concat([&request, &request]).subtract_widening(&pointer));
+    let passed_over = searched.field(0, ports) & searched.field(1, ports);
+    m.output("winner", request & !passed_over, "one of them, if any");
+    m.output("any", !searched.top_bit(), "there is a winner");
+    m.finish()
 }

@@ -1,5 +1,6 @@
 //! The rival crossbar cores: one controller that gathers pairs, around a picker for each algorithm.
 
+mod free_ports;
 mod greedy;
 mod islip;
 mod rotation;
@@ -9,7 +10,7 @@ use arbiloom_spec::bits_for;
 use arbiloom_spec::crossbar::{ITERATION_BITS, Input};
 use arbiloom_spec::rivals::{Algorithm, Rival};
 
-use crate::rtl::{BIT, Builder, Module, Value, concat, tree, unsigned};
+use crate::rtl::{BIT, Builder, Module, unsigned};
 
 pub fn module(rival: &Rival) -> Module {
     let (shape, ports) = (rival.shape, rival.shape.ports);
@@ -34,19 +35,20 @@ pub fn module(rival: &Rival) -> Module {
     let first = m.register("first", BIT);
     let request = m.register("request", unsigned(shape.crosspoints()));
     let grant = m.register("grant", request.ty());
-    let input_free = m.register("input_free", unsigned(ports));
-    let output_free = m.register("output_free", unsigned(ports));
 
-    m.comment("The requests whose input and output are both free.");
-    let open = concat((0..ports).map(|input| output_free.only_if(input_free.bit(input))));
-    let live = m.wire("live", &request & open);
-    let any_live = m.wire("any_live", live.any());
+    let pick = m.instance("pick", &picker);
+    let any_live = pick.output("any_live");
     let finish = m.wire("finish", &working & (!&any_live | iterations.equals(rival.max_iterations - 1)));
     let reset = m.reset();
     let clear = m.wire("clear", reset | &offering & &out_ready);
 
-    let pick = m.instance("pick", &picker);
-    for (port, value) in [("live", &live), ("working", &working), ("first", &first), ("finish", &finish)] {
+    for (port, value) in [
+        ("request", &request),
+        ("grant", &grant),
+        ("working", &working),
+        ("first", &first),
+        ("finish", &finish),
+    ] {
         if picker.has_port(port) {
             m.connect(&pick, port, value);
         }
@@ -57,9 +59,6 @@ pub fn module(rival: &Rival) -> Module {
         m.next(&levels).when(!&loaded, in_priority);
         m.connect(&pick, "levels", levels);
     }
-    let pairs = pick.output("pairs");
-    let matched_inputs = m.wire("matched_inputs", concat(pairs.fields(ports).iter().map(Value::any)));
-    let matched_outputs = m.wire("matched_outputs", tree(pairs.fields(ports), |a, b| a | b));
 
     let in_request = m.port("in_request");
     m.next(&loaded).reset(0).when(!&loaded, in_valid).when(&finish, 0);
@@ -67,10 +66,7 @@ pub fn module(rival: &Rival) -> Module {
     m.next(&iterations).when(&clear, 0).when(&working & any_live, &iterations + 1);
     m.next(&first).otherwise(!&working);
     m.next(&request).when(!&loaded, in_request);
-    m.next(&grant).when(&clear, 0).when(&working, &grant | pairs);
-    for (free, matched) in [(input_free, matched_inputs), (output_free, matched_outputs)] {
-        m.next(&free).when(!&working, free.ty().most()).otherwise(&free & !matched);
-    }
+    m.next(&grant).when(&clear, 0).when(&working, &grant | pick.output("pairs"));
 
     m.assign("in_ready", !loaded);
     m.assign("out_valid", offering);
@@ -78,19 +74,4 @@ pub fn module(rival: &Rival) -> Module {
     m.assign("out_optimal", false);
     m.assign("out_iterations", iterations.extend(ITERATION_BITS));
     m.finish()
-}
-
-/// Every picker's input: the requests to choose from.
-fn live(m: &mut Builder, ports: usize) -> Value {
-    m.input("live", unsigned(ports * ports), "the requests whose input and output are both free")
-}
-
-/// Every picker's output. `is_picked` takes an input and an output.
-fn pairs(m: &mut Builder, ports: usize, is_picked: impl Fn(usize, usize) -> Value) {
-    let rows: Vec<_> = (0..ports)
-        .map(|input| {
-            m.wire(&format!("pairs_{input}"), concat((0..ports).map(|output| is_picked(input, output))))
-        })
-        .collect();
-    m.output("pairs", concat(rows), "live requests, at most one in each row and column");
 }

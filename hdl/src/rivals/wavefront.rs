@@ -1,5 +1,6 @@
 //! One clock of a wrapped wavefront.
 
+use super::free_ports::FreePorts;
 use super::rotation::{diagonals_behind, rotate_down};
 use crate::rtl::{BIT, Builder, Module, bit, concat, unsigned};
 
@@ -11,8 +12,7 @@ pub fn picker(ports: usize, diagonals: usize) -> Module {
          ports it finds free. It starts at the diagonal whose turn it is, and goes once around."
     );
     let mut m = Builder::new("picker", doc);
-    let live = super::live(&mut m, ports);
-    let working = m.input("working", BIT, "this clock is an iteration");
+    let free = FreePorts::new(&mut m, ports);
     let first = m.input("first", BIT, "it is the problem's first");
     let behind = diagonals_behind(&mut m, ports);
 
@@ -24,13 +24,13 @@ pub fn picker(ports: usize, diagonals: usize) -> Module {
     m.comment("The group that the wave crosses on this clock.");
     let crossing = m.register("crossing", unsigned(groups));
     let start = concat((0..groups).map(|group| is_behind(group) & !is_behind(group + 1)));
-    m.next(&crossing).when(!working, start).otherwise(rotate_down(&crossing, groups - 1));
+    m.next(&crossing).when(!&free.working, start).otherwise(rotate_down(&crossing, groups - 1));
 
     let diagonal = diagonal(ports);
     let stages: Vec<_> = (0..ports).map(|d| m.instance(&format!("diagonal_{d}"), &diagonal)).collect();
     for (d, stage) in stages.iter().enumerate() {
         m.connect(stage, "enable", crossing.bit(d / diagonals) & !(&first & behind.bit(d)));
-        m.connect(stage, "request", concat((0..ports).map(|i| live.bit(i * ports + (i + d) % ports))));
+        m.connect(stage, "request", concat((0..ports).map(|i| free.live.bit(i * ports + (i + d) % ports))));
         if d % diagonals == 0 {
             m.connect(stage, "inputs", unsigned(ports).most());
             m.connect(stage, "outputs", unsigned(ports).most());
@@ -39,7 +39,7 @@ pub fn picker(ports: usize, diagonals: usize) -> Module {
             m.connect(stage, "outputs", rotate_down(&stages[d - 1].output("outputs_left"), 1));
         }
     }
-    super::pairs(&mut m, ports, |i, j| stages[(ports + j - i) % ports].output("grant").bit(i));
+    free.pair(&mut m, |i, j| stages[(ports + j - i) % ports].output("grant").bit(i));
     m.finish()
 }
 
