@@ -20,7 +20,7 @@ pub struct Annealed {
     /// Each problem brings a deadline of its own.
     pub has_deadline_port: bool,
     pub format: Format,
-    pub schedule: Schedule,
+    pub schedule: Box<Schedule>,
 }
 
 impl Annealed {
@@ -28,7 +28,7 @@ impl Annealed {
         let max_iterations = keys.integer("max_iterations", 1..=u16::MAX, u16::MAX)?;
         let is_on_bus = bus::has_registers(keys)?;
         let has_deadline_port = keys.flag("deadline_port", is_on_bus)?;
-        let (format, schedule) = (Format::new(shape), Schedule::new(shape, max_iterations));
+        let (format, schedule) = (Format::new(shape), Box::new(Schedule::new(shape, max_iterations)));
         Ok(Self { shape, seed, max_iterations, has_deadline_port, format, schedule })
     }
 
