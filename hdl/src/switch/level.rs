@@ -16,21 +16,23 @@ pub fn module(mapping: &Mapping) -> Module {
         let values = (0..1 << mapping.class_bits()).map(|class: usize| value(class.min(mapping.classes - 1)));
         class.as_ref().map_or(value(0), |class| select(class, &values.collect::<Vec<_>>()))
     };
-    let doublings = |class: usize| mapping.classes - 1 - class;
 
     let result = match (count, mapping.scale) {
         (None, _) => by_class(&|class| level.constant(mapping.class_level(class).into())),
         (Some(count), Scale::Linear) => {
             let count = m.wire("at_least_one", mux(count.any(), &count, 1));
-            let urgency =
-                by_class(&|class| count.shift_left(doublings(class)).extend(mapping.urgency_bits()));
+            let urgency = by_class(&|class| {
+                count.shift_left(mapping.classes - 1 - class).extend(mapping.urgency_bits())
+            });
             !m.wire("steps", urgency - 1).saturate(level)
         }
         (Some(count), Scale::Log) => {
-            let (octave, fraction) = logarithm(&mut m, &count, level.width - mapping.octave_bits());
-            let boost = by_class(&|class| unsigned(mapping.class_bits()).constant(doublings(class) as i64));
-            let octave = if class.is_some() { octave.add_widening(&boost) } else { octave };
-            !m.wire("logarithm", concat(fraction.into_iter().chain([octave]))).saturate(level)
+            let whole = unsigned(mapping.octave_bits());
+            let (place, fraction) = logarithm(&mut m, &count, level.width.saturating_sub(whole.width));
+            let added = by_class(&|class| whole.constant(mapping.octaves_added(class) as i64));
+            let logarithm =
+                m.wire("logarithm", concat(fraction.into_iter().chain([place.widen(whole) + added])));
+            !logarithm.shift_right_floor(logarithm.width() - level.width)
         }
     };
     m.output("level", result, "0 is the most urgent");

@@ -9,7 +9,7 @@ pub fn map_levels(mapping: &Mapping, counts: &[u32], classes: &[u32], levels: &m
     const MANTISSA_BITS: usize = f32::MANTISSA_DIGITS as usize - 1;
     let (lowest, last_class) = (mapping.shape.levels() - 1, mapping.classes as u32 - 1);
     let most = (1 << mapping.count_bits) - 1;
-    let urgency = |count: u32, class: u32| count.min(most).max(1) << last_class.saturating_sub(class);
+    let counted = |count: u32| count.min(most).max(1);
     let crosspoints = itertools::izip!(levels, counts, classes);
     match (mapping.priority, mapping.scale) {
         (Priority::Class, _) => {
@@ -18,15 +18,17 @@ pub fn map_levels(mapping: &Mapping, counts: &[u32], classes: &[u32], levels: &m
         }
         (_, Scale::Linear) => {
             for (level, &count, &class) in crosspoints {
-                *level = lowest.saturating_sub(urgency(count, class) - 1);
+                *level = lowest.saturating_sub((counted(count) << last_class.saturating_sub(class)) - 1);
             }
         }
         (_, Scale::Log) => {
             // A float's bits are its binary logarithm, with straight lines between the powers of two.
-            let dropped = MANTISSA_BITS - (mapping.shape.priority_bits - mapping.octave_bits());
+            let dropped = MANTISSA_BITS + mapping.octave_bits() - mapping.shape.priority_bits;
+            let first_class_adds = mapping.octaves_added(0) as u32;
             for (level, &count, &class) in crosspoints {
-                let logarithm = (urgency(count, class) as i32 as f32).to_bits() - 1f32.to_bits();
-                *level = lowest.saturating_sub(logarithm >> dropped);
+                let logarithm = (counted(count) as i32 as f32).to_bits() - 1f32.to_bits();
+                let added = (first_class_adds - class.min(last_class)) << MANTISSA_BITS;
+                *level = lowest - ((logarithm + added) >> dropped);
             }
         }
     }

@@ -2,9 +2,8 @@
 
 use super::{Line, Traffic, classes};
 use crate::crossbar::{Crossbar, Shape};
-use crate::{Keys, Ports, Result, index_bits};
+use crate::{Keys, Ports, Result, bits_for, index_bits};
 
-/// A count shifted by the most urgent of four classes still fits the 24 bits that an `f32` holds exactly.
 const MAX_COUNT_BITS: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,7 +53,8 @@ impl Mapping {
         let priority = keys.choice("priority", &priorities)?;
         let scale = keys.choice("scale", &[("log", Scale::Log), ("linear", Scale::Linear)])?;
         let usual_bits = match scale {
-            Scale::Log => 12,
+            // Three quarters of the doublings that the levels can tell apart.
+            Scale::Log => 3 << (shape.priority_bits.clamp(2, 4) - 2),
             Scale::Linear => shape.priority_bits,
         };
         let count_bits = keys.integer("count_bits", 1..=MAX_COUNT_BITS, usual_bits)?;
@@ -74,9 +74,15 @@ impl Mapping {
         self.count_bits + self.classes - 1
     }
 
-    /// On the log scale, the doublings that the levels span are 2 to this power.
+    /// On the log scale, a level is the inverted top bits of a logarithm whose whole part is this wide.
     pub fn octave_bits(&self) -> usize {
-        index_bits(self.urgency_bits()).min(self.shape.priority_bits)
+        bits_for(self.urgency_bits() as u64)
+    }
+
+    /// What a class adds to that logarithm. The largest count of the first class reaches the top, so
+    /// even a lone cell weighs something. That favours large matchings, which shortens delays.
+    pub fn octaves_added(&self, class: usize) -> usize {
+        (1 << self.octave_bits()) - self.count_bits - class
     }
 
     /// Under [`Priority::Class`], the classes lie evenly over the levels.
@@ -95,8 +101,10 @@ impl Mapping {
             }
             (_, Scale::Linear) => format!("{count} is more urgent, by one level for each count.{classes}"),
             (_, Scale::Log) => {
-                let steps = self.shape.levels() >> self.octave_bits();
-                format!("{count} is more urgent: each doubling of the count raises it by {steps}.{classes}")
+                let steps = f64::from(self.shape.levels()) / f64::from(1 << self.octave_bits());
+                format!(
+                    "{count} is more urgent: each doubling of the count is worth {steps} levels.{classes}"
+                )
             }
         };
         let guard = match u64::from(self.patience) * (self.shape.ports as u64 + 1) {
