@@ -1,5 +1,8 @@
 //! The files in `constraints/`.
 
+/// The clock and the LEDs of the ULX3S board, as an LPF file.
+pub const ULX3S_PINS: &str = include_str!("../../constraints/ulx3s.lpf");
+
 /// Each format's extension, and its constraint for 100 MHz.
 const CLOCKS: [(&str, &str); 4] = [
     ("sdc", include_str!("../../constraints/clock.sdc")),

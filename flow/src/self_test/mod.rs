@@ -1,5 +1,88 @@
-//! A core on a board, checking itself.
+//! A core on a ULX3S board, checking itself against a recording of its model.
 
 mod constraints;
+mod player;
+mod recording;
 
-pub use constraints::clock_constraints;
+use arbiloom_sim::Bench;
+use arbiloom_spec::{Error, Ports, Result};
+
+use crate::Rtl;
+use crate::synth::{self, Board, Device, Family, Routing};
+pub use constraints::{ULX3S_PINS, clock_constraints};
+use recording::Recording;
+
+/// The board's oscillator.
+pub const BOARD_MHZ: f64 = 25.0;
+/// The slowest grade, so that the timing holds for any board.
+const BOARD_SPEED: u8 = 6;
+
+pub struct SelfTest {
+    /// The core, the player, and a top level whose ports are the board's pins.
+    pub rtl: Rtl,
+    /// The clocks on which every output is compared.
+    pub clocks: u64,
+    /// The beats of answers among them, where the core has `out_valid` and `out_ready`.
+    pub answers: Option<u64>,
+}
+
+impl SelfTest {
+    /// A top level that holds `core` to what the model in `bench` does.
+    pub fn new(core: &Rtl, bench: Bench) -> Result<Self> {
+        let (top, ports) = (format!("{}_self_test", core.top), bench.ports.clone());
+        let recording = Recording::of(bench)?;
+        let (clocks, answers) = (recording.clocks(), recording.answers);
+        if answers == Some(0) {
+            return Err(Error::new(format!(
+                "the core gives no answer in the {clocks} clocks that a self-test holds"
+            ))
+            .help("lower max_iterations"));
+        }
+        let player = player::module(&recording).verilog(&format!("{top}_player"));
+        let mut files = core.files.clone();
+        files.extend(player.into_iter().map(|file| (format!("{}.v", file.module), file.text)));
+        files.push((format!("{top}.v"), top_level(&top, &core.top, &ports)));
+        Ok(Self { rtl: Rtl { top, files }, clocks, answers })
+    }
+
+    /// The bitstream for a ULX3S with this `device`, or why there is none. The cost includes the player.
+    pub fn route(&self, device: Device, seed: u64) -> Result<Routing> {
+        if device.family != Family::Ecp5 {
+            return Err(Error::new(format!("the self-test is for the ULX3S board, which has no {device}"))
+                .help("choose ecp5-25k, ecp5-45k or ecp5-85k"));
+        }
+        let board = Board { device, speed: BOARD_SPEED, constraints: ULX3S_PINS };
+        let Routing { cost, routed } = synth::route_on_board(&self.rtl, &board, seed)?;
+        let routed = routed.and_then(|routed| match routed.fmax_mhz {
+            mhz if mhz < BOARD_MHZ => Err(format!("it reaches {mhz:.1} MHz of the board's {BOARD_MHZ}")),
+            _ => Ok(routed),
+        });
+        Ok(Routing { cost, routed })
+    }
+}
+
+fn top_level(name: &str, core: &str, ports: &Ports) -> String {
+    let (mut wires, mut to_core, mut to_player) = (String::new(), String::new(), String::new());
+    for port in ports.iter() {
+        let (port, high) = (&port.name, port.width - 1);
+        wires += &format!("    wire [{high}:0] core_{port};\n");
+        to_core += &format!(",\n        .{port}(core_{port})");
+        to_player += &format!(",\n        .core_{port}(core_{port})");
+    }
+    format!(
+        "// The self-test of {core} on a ULX3S board. LED 0: failed; LED 1: running; LED 2: passed.
+module {name} (input wire clk_25mhz, output wire [7:0] led, output wire wifi_gpio0);
+{wires}
+    {core} core (
+        .clk(clk_25mhz){to_core});
+
+    {name}_player player (
+        .clk(clk_25mhz),
+        .led(led){to_player});
+
+    // Keeps the board's ESP32 from reloading the FPGA.
+    assign wifi_gpio0 = 1'b1;
+endmodule
+"
+    )
+}
