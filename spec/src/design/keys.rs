@@ -31,6 +31,11 @@ impl<'a> Keys<'a> {
         self.given(key).is_some()
     }
 
+    /// Whether a setting gives the key, over whatever the file says.
+    pub fn is_set(&self, key: &str) -> bool {
+        self.document.is_set(&self.dotted(key))
+    }
+
     pub fn integer<T>(&mut self, key: &str, range: RangeInclusive<T>, default: T) -> Result<T>
     where
         T: Copy + Display + PartialOrd + TryFrom<i64> + TryInto<i64>,
