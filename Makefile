@@ -24,6 +24,11 @@ lint: tools
 bench: tools
 	cargo bench --locked --bench speed
 
+figures: tools
+	tools/splice docs/figures.md speed cargo bench --locked --bench speed
+	tools/splice docs/figures.md commands cargo bench --locked --bench figures -- commands
+	tools/splice docs/figures.md cores cargo bench --locked --bench figures -- cores
+
 tools:
 	cargo build --locked
 	tools/install "$(TARGET)/debug/arbiloom" all

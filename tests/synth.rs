@@ -49,3 +49,10 @@ fn a_device_that_cannot_do_it_is_refused() {
     assert_says(&desk.refused("synth islip --device xc7 --route"), &["costs only"]);
     assert_says(&desk.refused("synth islip --device ecp6"), &["ecp5-85k"]);
 }
+
+#[test]
+fn a_core_that_does_not_fit_says_by_how_much_and_what_would() {
+    let ran = Desk::new().run("synth greedy --set ports=32 --device ice40-up5k --route --json").exits(1);
+    assert_eq!((ran.json()["fits"].as_bool(), ran.json()["estimated"].as_bool()), (Some(false), Some(true)));
+    assert_says(&ran.stderr, &["does not fit ice40-up5k", "LUTs of 5280", "too many", "--set ports="]);
+}

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use arbiloom_hdl::Circuit;
 use arbiloom_spec::{Error, Result, file};
+use itertools::Itertools;
 
 use crate::cache::Key;
 use crate::tool::Workspace;
@@ -47,8 +48,11 @@ impl Rtl {
                 twins[0].0
             )));
         }
-        let declares_top =
-            |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == top);
+        let declares_top = |text: &str| {
+            let words =
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+            words.tuple_windows().any(|pair| ("module", top) == pair)
+        };
         match files.iter().any(|(_, text)| declares_top(text)) {
             _ if folder.join("rtl").is_dir() => Self::read(&folder.join("rtl"), top),
             true => Ok(Self { top: top.into(), files }),

@@ -2,6 +2,7 @@
 
 mod cells;
 mod device;
+mod fit;
 mod harness;
 mod route;
 
@@ -13,6 +14,7 @@ use crate::Rtl;
 use crate::tool::{Workspace, YOSYS};
 pub use cells::Cost;
 pub use device::{Device, Family};
+pub use fit::{far_too_large, remedies};
 pub use route::{Board, Routed, Routing, Step, route, route_on_board};
 
 /// Each tool that a figure came from, with its version.

@@ -98,6 +98,21 @@ impl Design {
         }
     }
 
+    /// The keys that set the core's size, each with round values below its own, rising. Those that cost
+    /// only time come first.
+    pub fn smaller_values(&self) -> Vec<(&'static str, Vec<i64>)> {
+        const ROUND: [i64; 15] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256, 512];
+        let number = |key| self.value(key).and_then(Value::as_integer);
+        let keys = match self.core {
+            Core::Crossbar(_) => {
+                [("rows_per_clock", number("ports")), ("priority_bits", None), ("ports", None)]
+            }
+            Core::Sarsa(_) => [("links", None), ("q_bits", None), ("levels", None)],
+        };
+        let below = |own: Option<i64>| ROUND.into_iter().filter(|&value| Some(value) < own).collect();
+        keys.into_iter().map(|(key, unset)| (key, below(number(key).or(unset)))).collect()
+    }
+
     /// The top module's ports.
     pub fn ports(&self) -> Ports {
         self.bus.ports(&self.core)

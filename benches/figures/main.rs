@@ -1,0 +1,24 @@
+//! The tables of `docs/figures.md`, as Markdown: `cargo bench --bench figures -- cores`, or `commands`.
+
+mod commands;
+mod cores;
+
+use arbiloom_spec::{Error, Result};
+
+fn main() -> Result<()> {
+    match std::env::args().nth(1).as_deref() {
+        Some("cores") => cores::print(),
+        Some("commands") => commands::print(),
+        _ => Err(Error::new("name a table: cores or commands")),
+    }
+}
+
+fn row(cells: impl IntoIterator<Item = impl std::fmt::Display>) {
+    println!("| {} |", itertools::join(cells, " | "));
+}
+
+/// A table's heading, with its first column to the left and the rest to the right.
+fn heading(names: &[&str]) {
+    row(names);
+    row((0..names.len()).map(|column| if column == 0 { "---" } else { "---:" }));
+}

@@ -1,0 +1,94 @@
+//! `arbiloom cosim` itself: that it sees what is wrong, and says where.
+
+mod common;
+
+use common::{Desk, assert_says};
+
+const CORE: &str = "hopfield --set ports=3 --set priority_bits=2";
+
+/// A generated core whose top module has `from` changed to `to`.
+fn spoiled(from: &str, to: &str) -> Desk {
+    let desk = Desk::new();
+    desk.ok(&format!("generate {CORE} --out core"));
+    let text = desk.read("core/rtl/hopfield.v");
+    assert!(text.contains(from));
+    desk.write("core/rtl/hopfield.v", text.replace(from, to));
+    desk
+}
+
+#[test]
+fn a_spoiled_core_fails_with_the_clock_the_values_and_a_waveform() {
+    let desk = spoiled("assign out_optimal = ", "assign out_optimal = out_grant[5] ? 1'b0 : ");
+    let clocks = ["verilator", "icarus"].map(|simulator| {
+        let command = format!("cosim {CORE} --rtl core/rtl --simulator {simulator}");
+        let result = desk.run(&format!("{command} --json")).exits(1).json();
+        let clock = result["cores"][0]["mismatch"]["clock"].as_u64().unwrap();
+        assert_eq!((result["mismatches"].as_u64(), result["cycles"].as_u64()), (Some(1), Some(clock + 1)));
+
+        let report = desk.run(&command).exits(1).stdout;
+        let (at, repeat) = (format!("mismatch at clock {clock}\n"), format!("repeat: arbiloom {command}\n"));
+        assert_says(&report, &[&at, "out_optimal: model 0x1, Verilog 0x0", &repeat]);
+        let waveform = desk.read(&format!("hopfield-mismatch-{clock}.vcd"));
+        assert_says(
+            &waveform,
+            &["$scope module model", "$scope module verilog", &format!("\n#{}\n", 10 * clock)],
+        );
+        clock
+    });
+    assert_eq!(clocks[0], clocks[1]);
+}
+
+#[test]
+fn an_unknown_output_is_a_mismatch() {
+    let desk = spoiled("assign out_optimal = ", "assign out_optimal = 1'b1 ? 1'bx : ");
+    let report = desk.run(&format!("cosim {CORE} --rtl core --simulator icarus")).exits(1).stdout;
+    assert_says(&report, &["clock 1\n", "Verilog 0xx"]);
+}
+
+#[test]
+fn verilog_that_prints_or_stops_cannot_spoil_the_result() {
+    let desk = spoiled(
+        "endmodule",
+        "always @(posedge clk) if (out_valid) begin $display(\"bye\"); $finish; end\nendmodule",
+    );
+    assert_says(
+        &desk.refused(&format!("cosim {CORE} --rtl core --json")),
+        &["bye", "ended early", "$finish"],
+    );
+    assert_says(&desk.refused(&format!("cosim {CORE} --rtl core --simulator icarus")), &["vvp ended"]);
+}
+
+#[test]
+fn verilog_of_another_design_is_refused() {
+    let desk = Desk::new();
+    desk.ok(&format!("generate {CORE} --out core"));
+    assert_says(&desk.refused("cosim hopfield --rtl core"), &["in_request is an input of 64 bits", "9 bits"]);
+    assert_says(
+        &desk.refused("cosim hopfield --rtl core --simulator icarus"),
+        &["ports are not the design's"],
+    );
+    assert_says(
+        &desk.refused(&format!("cosim {CORE} --set name=other --rtl core")),
+        &["holds the module other"],
+    );
+}
+
+#[test]
+fn a_users_matrix_is_what_the_core_is_offered() {
+    let desk = Desk::new();
+    desk.write("m.csv", "0,1,2\n3,0,1\n2,3,3\n");
+    let result = desk.json("cosim hopfield --set priority_bits=2 --input m.csv --cycles 500 --vcd run.vcd");
+    assert_eq!((result["cycles"].as_u64(), result["mismatches"].as_u64()), (Some(500), Some(0)));
+    assert!(result["cores"][0]["answers"].as_u64() > Some(5));
+    assert_says(&desk.read("run.vcd"), &["\nb111110010011100100 ", "\n#4990\n"]);
+}
+
+#[test]
+fn coverage_grows_with_the_clocks() {
+    let toggled = [3, 20_000].map(|cycles| {
+        let result = Desk::new().json(&format!("cosim {CORE} --coverage --cycles {cycles}"));
+        let toggle = &result["cores"][0]["coverage"]["toggle"];
+        toggle["hit"].as_f64().unwrap() / toggle["total"].as_f64().unwrap()
+    });
+    assert!(toggled[0] < 0.7 && toggled[1] > 0.8, "{toggled:?}");
+}

@@ -1,0 +1,94 @@
+//! The manual's commands run, its links lead somewhere, and each verb's help has an example.
+
+mod common;
+
+use std::path::{Path, PathBuf};
+
+use common::{Desk, assert_says};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let docs = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([root.join("README.md")]);
+    pages.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+/// Each fenced block's first line and the rest.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+/// A page runs in one empty folder. A block headed `toml my.toml` is saved under that name.
+#[test]
+fn console_blocks_run_in_order() {
+    let mut commands = 0;
+    for (path, page) in pages() {
+        let desk = Desk::new();
+        for (heading, text) in blocks(&page) {
+            if let Some((_, name)) = heading.split_once(' ') {
+                desk.write(name, text);
+            }
+            let text = text.replace("\\\n", "");
+            for command in text
+                .lines()
+                .filter(|_| heading == "console")
+                .filter_map(|line| line.strip_prefix("$ arbiloom "))
+            {
+                let ran = desk.run(command);
+                assert_eq!(
+                    ran.status,
+                    Some(0),
+                    "{}: {command}\n{}{}",
+                    path.display(),
+                    ran.stdout,
+                    ran.stderr
+                );
+                commands += 1;
+            }
+        }
+    }
+    assert!(commands > 20);
+}
+
+/// These take too long to run here.
+#[test]
+fn shell_blocks_use_only_verbs_and_options_that_exist() {
+    let desk = Desk::new();
+    for (path, page) in pages() {
+        for (_, text) in blocks(&page).filter(|(heading, _)| *heading == "sh") {
+            for command in text.replace("\\\n", "").lines().filter_map(|line| line.strip_prefix("arbiloom "))
+            {
+                let help = desk.ok(&format!("{} --help", command.split(' ').next().unwrap()));
+                for option in command.split(' ').filter(|word| word.starts_with("--")) {
+                    assert!(help.contains(option), "{}: {command}", path.display());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn links_lead_to_files() {
+    for (path, page) in pages() {
+        for target in page.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
+            assert!(
+                target.starts_with("http") || path.with_file_name(target).exists(),
+                "{}: {target}",
+                path.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn each_verb_has_an_example_and_completions() {
+    let desk = Desk::new();
+    let completions = desk.ok("completions bash");
+    for verb in ["generate", "solve", "train", "cosim", "synth", "sweep", "switch", "view", "prove", "doctor"]
+    {
+        assert_says(&desk.ok(&format!("{verb} --help")), &["Example", &format!("  arbiloom {verb}")]);
+        assert_says(&completions, &[verb]);
+    }
+}
