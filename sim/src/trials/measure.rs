@@ -44,6 +44,11 @@ impl Measure {
         let interval = value.zip(margin).map(|(value, margin)| [(value - margin).max(0.0), value + margin]);
         Self { name: name.into(), value, interval }
     }
+
+    /// With an interval that ends at `limit` or under.
+    pub fn at_most(self, limit: f64) -> Self {
+        Self { interval: self.interval.map(|ends| ends.map(|end| end.min(limit))), ..self }
+    }
 }
 
 /// Half of Student's 95% interval for the mean of `count` samples whose squared deviations add up to

@@ -6,9 +6,11 @@
 mod crossbar;
 mod draw;
 mod measure;
+mod seeds;
 mod tally;
 
-use arbiloom_spec::{Core, Design, Error, Result};
+use arbiloom_spec::crossbar::Scheduler;
+use arbiloom_spec::{Core, Design, Result};
 
 pub use draw::{Draw, Matrices, Trial};
 pub use measure::{Measure, margin};
@@ -25,11 +27,31 @@ pub struct Trials {
     pub successes: Option<u64>,
 }
 
-/// Each design's measures.
+/// Each design's measures. Switches that are given together share vector lanes.
 pub fn measure(designs: &[Design], trials: &Trials, progress: Progress) -> Vec<Result<Vec<Measure>>> {
+    if designs.iter().any(|design| design.switch.is_some()) {
+        return seeds::of_switches(designs, trials.count, progress);
+    }
     let one = |design: &Design| match &design.core {
-        Core::Crossbar(core) => Ok(crossbar::measure(core, design.seed, trials, progress)),
-        Core::Sarsa(_) => Err(Error::new("the sarsa core has no measures")),
+        Core::Crossbar(core) => crossbar::measure(core, design.seed, trials, progress),
+        Core::Sarsa(learner) => seeds::of_learner(learner, trials.count, progress),
     };
-    designs.iter().map(one).collect()
+    designs.iter().map(one).map(Ok).collect()
+}
+
+/// A rough guess at the seconds that [`measure`] takes on one core, for sharing out work.
+pub fn effort(design: &Design, trials: &Trials) -> f64 {
+    let nanoseconds = match &design.core {
+        Core::Sarsa(learner) => learner.slots as f64 * 5.0 * (1 + learner.replay) as f64,
+        Core::Crossbar(core) => {
+            let iterations = match &core.scheduler {
+                Scheduler::Annealed(network) => (2 * core.shape.ports).min(network.max_iterations.into()),
+                Scheduler::Projection(network) => network.max_iterations.into(),
+                Scheduler::Rival(_) => 1,
+            };
+            let problems = design.switch.as_ref().map_or(1, |switch| switch.total_slots());
+            problems as f64 * core.shape.crosspoints() as f64 * (5.0 + 0.2 * iterations as f64)
+        }
+    };
+    1e-9 * nanoseconds * trials.count as f64
 }

@@ -1,0 +1,133 @@
+//! What a study is: all that its results depend on, and all that is needed to read them.
+
+use std::collections::BTreeMap;
+
+use arbiloom_flow::synth::Versions;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use super::{Axis, Costing, Subject};
+
+/// The version of a study's folder: `study.toml`, and the files in `points/`.
+pub const FORMAT: u32 = 1;
+
+/// Points are numbered from 0: the grid, with its last axis changing fastest, and then the references.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Description {
+    pub format: u32,
+    /// A hash of the rest. Each point carries it.
+    pub id: String,
+    pub version: String,
+    pub subject: Subject,
+    pub seed: String,
+    pub trials: u64,
+    pub successes: Option<u64>,
+    pub draw: String,
+    pub cost: Costing,
+    /// Only where there are costs.
+    pub device: Option<String>,
+    pub tools: Versions,
+    /// A hash of each file that the trials read, by its path.
+    pub files: BTreeMap<String, String>,
+    pub design: Table,
+    pub axes: Vec<Axis>,
+    pub references: Vec<Reference>,
+    /// A hash of every point's design.
+    pub designs: String,
+}
+
+/// A rival core or a yardstick, in the surroundings of one grid point.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reference {
+    pub name: String,
+    pub beside: usize,
+    /// The axes that it shares with that point. The others do not bear on it.
+    pub axes: Vec<usize>,
+}
+
+impl Description {
+    pub fn grid(&self) -> usize {
+        self.axes.iter().map(|axis| axis.values.len()).product()
+    }
+
+    pub fn points(&self) -> usize {
+        self.grid() + self.references.len()
+    }
+
+    pub fn reference(&self, point: usize) -> Option<&Reference> {
+        self.references.get(point.checked_sub(self.grid())?)
+    }
+
+    pub fn axis(&self, key: &str) -> Option<usize> {
+        self.axes.iter().position(|axis| axis.key == key)
+    }
+
+    /// How far apart two points are that differ by one step along `axis`.
+    pub fn stride(&self, axis: usize) -> usize {
+        self.axes[axis + 1..].iter().map(|axis| axis.values.len()).product()
+    }
+
+    /// Which of the axis's values a point has. A reference has none on an axis that it does not share.
+    pub fn index(&self, point: usize, axis: usize) -> Option<usize> {
+        let point = match self.reference(point) {
+            Some(reference) => reference.axes.contains(&axis).then_some(reference.beside)?,
+            None => point,
+        };
+        Some(point / self.stride(axis) % self.axes[axis].values.len())
+    }
+
+    /// Such as `ports=8 priority_bits=4`, or `islip ports=8`.
+    pub fn name(&self, point: usize) -> String {
+        let settings = self
+            .axes
+            .iter()
+            .enumerate()
+            .filter_map(|(at, axis)| Some(format!("{}={}", axis.key, axis.text(self.index(point, at)?))));
+        let name = self.reference(point).map(|reference| reference.name.clone()).into_iter().chain(settings);
+        Some(name.collect_vec().join(" ")).filter(|name| !name.is_empty()).unwrap_or("the design".into())
+    }
+
+    /// The first way in which this is another study than `other`, in words.
+    pub(super) fn difference(&self, other: &Self) -> Option<String> {
+        let [own, others] = [self, other].map(Self::traits);
+        let keys = own.iter().chain(&others).map(|(key, _)| key);
+        let of = |traits: &[(String, String)], key: &str| {
+            traits.iter().find(|(name, _)| name == key).map_or("not given".into(), |(_, text)| text.clone())
+        };
+        let (key, own, other) =
+            keys.map(|key| (key, of(&own, key), of(&others, key))).find(|(_, a, b)| a != b)?;
+        Some(format!("{key} is {own:.80} there, and {other:.80} here"))
+    }
+
+    pub(super) fn hash(&self) -> String {
+        blake3::hash(format!("{:?}", self.traits()).as_bytes()).to_hex()[..16].into()
+    }
+
+    fn traits(&self) -> Vec<(String, String)> {
+        let named = |name: &str, text: &dyn ToString| (name.to_owned(), text.to_string());
+        let mut traits = vec![named("Arbiloom's version", &self.version)];
+        traits.extend(self.design.iter().map(|(key, value)| named(key, value)));
+        traits.push(named(
+            "the list of varied keys",
+            &format!("[{}]", self.axes.iter().map(|it| &it.key).join(", ")),
+        ));
+        traits.extend(
+            self.axes
+                .iter()
+                .map(|axis| named(&format!("--vary {}", axis.key), &axis.values.iter().join(","))),
+        );
+        traits.extend([
+            named("--trials", &self.trials),
+            named("--draw", &self.draw),
+            named("--cost", &self.cost),
+        ]);
+        traits.extend(self.successes.map(|successes| named("--successes", &successes)));
+        traits.extend(self.device.iter().map(|device| named("--device", device)));
+        traits.extend(self.tools.iter().map(|(tool, version)| named(tool, version)));
+        traits.extend(self.files.iter().map(|(path, hash)| named(&format!("the hash of {path}"), hash)));
+        traits.push(named("the number of rivals' points", &self.references.len()));
+        traits.push(named("the hash of the points' designs", &self.designs));
+        traits
+    }
+}

@@ -1,0 +1,170 @@
+//! Running a study's points, and saving each as it ends.
+
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+
+use arbiloom_sim::trials::{self, Measure, Progress};
+use arbiloom_spec::{Design, Error, Result, switch};
+use itertools::Itertools;
+
+use super::costs::{Costs, Memory};
+use super::folder::{Folder, Record, Status};
+use super::quantity::COSTS;
+use super::{Costing, Shard, Study};
+
+/// The most points of one family that run together: a few vectors' worth.
+const FAMILY_BATCH: usize = 64;
+
+struct Runner<'a> {
+    study: &'a Study,
+    folder: &'a Folder,
+    pool: rayon::ThreadPool,
+    memory: Memory,
+}
+
+impl Study {
+    /// The shard's points, and those of them that have yet to end or that a tool failed on.
+    pub fn pending(&self, folder: &Folder, shard: Shard) -> Result<(usize, Vec<usize>)> {
+        let own = shard.points(&self.outlines.iter().map(|outline| outline.effort).collect_vec());
+        let mut pending = Vec::new();
+        for &point in &own {
+            if matches!(folder.record(point)?.status, Status::Missing | Status::Failed) {
+                pending.push(point);
+            }
+        }
+        Ok((own.len(), pending))
+    }
+
+    /// Runs `points` on `jobs` threads, or on all cores. What `progress` hears adds up to 1.
+    pub fn run(
+        &self,
+        folder: &Folder,
+        points: &[usize],
+        jobs: Option<NonZeroUsize>,
+        progress: Progress,
+    ) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).build();
+        let runner =
+            Runner { study: self, folder, pool: pool.map_err(Error::new)?, memory: Memory::of_machine() };
+        let effort = |points: &[usize]| {
+            points.iter().map(|&point| self.outlines[point].effort + 1).sum::<u64>() as f64
+        };
+        let total = effort(points);
+        in_parallel(runner.pool.current_num_threads(), self.batches(points), |batch| {
+            let weight = effort(&batch) / total / batch.len() as f64;
+            runner.run(&batch, &|done| progress(done * weight))
+        })
+    }
+
+    fn batches(&self, points: &[usize]) -> Vec<Vec<usize>> {
+        let family = |&point: &usize| self.outlines[point].family;
+        let points = points.iter().copied().sorted_by_key(family).collect_vec();
+        let families = points.chunk_by(|a, b| family(a).is_some() && family(a) == family(b));
+        families.flat_map(|family| family.chunks(FAMILY_BATCH)).map(<[usize]>::to_vec).collect()
+    }
+}
+
+/// Works through `items` in order until one fails. These are plain threads: they wait for tools and for
+/// memory, which a thread that rayon may hand other work to must not.
+pub fn in_parallel<T: Send>(
+    threads: usize,
+    items: Vec<T>,
+    work: impl Fn(T) -> Result<()> + Sync,
+) -> Result<()> {
+    let threads = threads.min(items.len());
+    let queue = Mutex::new(items.into_iter());
+    let next = || queue.lock().expect("no holder panics").next();
+    let worker = || {
+        let ended = std::iter::from_fn(next).try_for_each(&work);
+        std::iter::from_fn(next).for_each(drop);
+        ended
+    };
+    std::thread::scope(|scope| {
+        let workers = (0..threads).map(|_| scope.spawn(worker)).collect_vec();
+        workers
+            .into_iter()
+            .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+impl Runner<'_> {
+    /// `progress` counts 1 for each point.
+    fn run(&self, batch: &[usize], progress: Progress) -> Result<()> {
+        let (mut points, mut designs) = (Vec::new(), Vec::new());
+        for &point in batch {
+            match self.design(point) {
+                Ok(design) => {
+                    points.push(point);
+                    designs.push(design);
+                }
+                Err((status, error)) => {
+                    self.folder.save(point, Record::default().ended(status, &error))?;
+                    progress(1.0);
+                }
+            }
+        }
+        let tools = designs.first().map_or(0.0, |design| {
+            let tools = self.study.description.cost.of(design).effort(design);
+            tools / (tools + trials::effort(design, &self.study.trials))
+        });
+        let measure =
+            || trials::measure(&designs, &self.study.trials, &|done| progress(done * (1.0 - tools)));
+        for (point, design, measures) in itertools::izip!(points, &designs, self.pool.install(measure)) {
+            self.folder.save(point, self.record(design, measures))?;
+            progress(tools);
+        }
+        Ok(())
+    }
+
+    /// A switch's design is fitted to its traffic, and to the iterations that its line rate leaves.
+    fn design(&self, point: usize) -> Result<Design, (Status, Error)> {
+        let design = self.study.design(point).map_err(|error| (Status::Invalid, error))?;
+        let mut status = Status::Invalid;
+        let fitted = switch::fitted(&design, |design| {
+            let costs = Costing::Route.run(design, self.study.device, &self.memory);
+            let costs = costs.inspect_err(|_| status = Status::Failed)?.expect("routing gives costs");
+            let shortfall = || Error::new(costs.shortfall.unwrap_or_default());
+            costs.fmax_mhz.ok_or_else(shortfall).inspect_err(|_| status = Status::DoesNotFit)
+        });
+        fitted.map_err(|error| (status, error))
+    }
+
+    fn record(&self, design: &Design, measures: Result<Vec<Measure>>) -> Record {
+        let mut record = Record { status: Status::Ok, design: design.to_toml(), ..Record::default() };
+        match measures {
+            Ok(measures) => measures.into_iter().for_each(|measure| record.add(measure)),
+            Err(error) => return record.ended(Status::Failed, &error),
+        }
+        match self.study.description.cost.of(design).run(design, self.study.device, &self.memory) {
+            Ok(Some(costs)) => record.with_costs(costs),
+            Ok(None) => record,
+            Err(error) => record.ended(Status::Failed, &error),
+        }
+    }
+}
+
+impl Record {
+    pub(super) fn ended(self, status: Status, error: &Error) -> Self {
+        let reason = [Some(error.to_string().as_str()), error.advice()].into_iter().flatten().join("; ");
+        Self { status, reason: Some(reason), ..self }
+    }
+
+    fn add(&mut self, Measure { name, value, interval }: Measure) {
+        self.figures.insert(name.clone(), value.unwrap_or(f64::NAN).into());
+        for (end, bound) in ["low", "high"].into_iter().zip(interval.into_iter().flatten()) {
+            self.figures.insert(format!("{name}_{end}"), bound.into());
+        }
+    }
+
+    fn with_costs(mut self, Costs { cells, fmax_mhz, shortfall }: Costs) -> Self {
+        let clocks = self.figures.get("mean_clocks").and_then(|clocks| clocks.as_float());
+        let mean_ns = clocks.zip(fmax_mhz).map(|(clocks, mhz)| 1e3 * clocks / mhz);
+        let values =
+            cells.counts().map(|(_, count)| Some(count as f64)).into_iter().chain([fmax_mhz, mean_ns]);
+        COSTS.iter().zip(values).for_each(|(cost, value)| self.add(Measure::exact(cost.name, value)));
+        match shortfall {
+            Some(shortfall) => self.ended(Status::DoesNotFit, &Error::new(shortfall)),
+            None => self,
+        }
+    }
+}
