@@ -1,3 +1,29 @@
-//! To be written.
+//! Slots a second of the SARSA model, beside Verilator on the same core.
 
-pub fn run() {}
+use arbiloom_sim::sarsa::{Control, Race, Trials};
+use arbiloom_spec::Design;
+
+use crate::measure::{on_threads, rate, show, show_ratio, verilator_rate};
+
+const SEEDS: u64 = 64;
+const SLOTS: u64 = 10_000;
+
+pub fn run() {
+    for name in ["atm-2-paper", "atm-2", "batches", "bursts"] {
+        let design = Design::example(name, "");
+        let sarsa = design.sarsa("the benchmark").unwrap();
+        // Verilator is credited with a beat at every chance, and makes no traffic; the model does.
+        let verilator = verilator_rate(&design) / sarsa.beat_clocks() as f64;
+        let mut trials = Trials::new(sarsa, 0..SEEDS);
+        let model = on_threads(1, || rate(|| trials.run(SLOTS, Control::default()).len() as u64 * SLOTS));
+        let mut race = Race::new(sarsa, 0);
+        let train = rate(|| {
+            race.run(SLOTS);
+            SLOTS
+        });
+        show(&format!("{name}: Verilator"), verilator, "slots");
+        show(&format!("{name}: model, {SEEDS} seeds on one core"), model, "slots");
+        show_ratio(&format!("{name}: model over Verilator"), model / verilator);
+        show(&format!("{name}: train, one seed and five rivals"), train, "slots");
+    }
+}

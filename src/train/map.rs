@@ -54,10 +54,6 @@ pub fn text(sarsa: &Sarsa, policy: &[u8]) -> String {
     )
 }
 
-/// A class that is known to be empty passes its turn on, so the map shows who gets it.
 fn served(sarsa: &Sarsa, policy: &[u8], state: usize) -> String {
-    let (levels, chosen) = (sarsa.levels(state), usize::from(policy[state]));
-    let may_wait = |&class: &usize| levels[class] > 0 || !sarsa.classes[class].is_exact();
-    let served = [chosen].into_iter().chain(0..sarsa.classes.len()).find(may_wait);
-    served.map_or(".".into(), |class| (class + 1).to_string())
+    sarsa.served(policy, state).map_or(".".into(), |class| (class + 1).to_string())
 }

@@ -22,19 +22,19 @@ pub fn module(sarsa: &Sarsa, stages: Stages) -> Module {
     if stages.deep {
         m.next(&steps).initially(0).otherwise(step);
     }
-    let stepping_link = stages.cut(&mut m, "stepping_link", link.clone());
+    let stepping_link = stages.hold(&mut m, "stepping_link", link.clone());
 
     let (length, bits) = (Exploration::LENGTH, sarsa.exploration.bits);
     let used = bits + sarsa.pick_bits();
     let start = |link| sarsa.random_start(link as u64);
     let generator = PerLink::new(&mut m, "generator", unsigned(length), sarsa.links, start);
-    let random = stages.cut(&mut m, "random", generator.read(&link));
+    let random = stages.hold(&mut m, "random", generator.read(&link));
     let fresh = random.slice(length - used..length) ^ random.slice(Exploration::TAP - used..Exploration::TAP);
     generator.write(&mut m, &steps, &stepping_link, concat([fresh, random.truncate(length - used)]));
 
     let threshold = if sarsa.epsilon_port {
         let epsilon = m.input("epsilon", unsigned(bits), "the chance of exploring, in 65,536ths");
-        stages.cut(&mut m, "threshold", epsilon)
+        stages.hold(&mut m, "threshold", epsilon)
     } else {
         schedule(&mut m, sarsa, stages, &link, &steps, &stepping_link)
     };
@@ -65,8 +65,8 @@ fn schedule(
     m.comment(format!("The threshold halves every {half_life} slots, down to {floor}."));
     let thresholds = PerLink::new(m, "thresholds", up_to(start), sarsa.links, |_| start);
     let ages = PerLink::new(m, "ages", up_to(half_life - 1), sarsa.links, |_| 0);
-    let threshold = stages.cut(m, "threshold", thresholds.read(link));
-    let age = stages.cut(m, "age", ages.read(link));
+    let threshold = stages.hold(m, "threshold", thresholds.read(link));
+    let age = stages.hold(m, "age", ages.read(link));
     let is_due = m.wire("is_due", age.equals(half_life - 1));
     let wraps = half_life == 1 << age.width();
     ages.write(

@@ -121,7 +121,8 @@ fn least(sarsa: &Sarsa, values: &[Value]) -> Value {
     (1..values.len()).fold(index.zero(), |best, class| {
         let is_less: Vec<_> =
             values[..class].iter().map(|earlier| values[class].less_than(earlier)).collect();
-        mux(select(&best, &is_less), index.constant(class as i64), best)
+        let wins = select(&best, &is_less);
+        if class == 1 { wins.extend(index.width) } else { mux(wins, index.constant(class as i64), best) }
     })
 }
 

@@ -51,18 +51,14 @@ fn look_up(m: &mut Builder, sarsa: &Sarsa, intake: &Intake) -> Value {
 }
 
 fn description(sarsa: &Sarsa) -> String {
-    let how = match (sarsa.policy_only, sarsa.pipeline) {
-        (true, _) => "The policy is fixed.".into(),
-        (_, Pipeline::Forwarding) => {
-            format!(
-                "It learns by the {} rule, and forwards each write to the read behind it.",
-                sarsa.rule.name()
-            )
-        }
-        (_, Pipeline::Interleaved) => format!(
-            "It learns by the {} rule. A link's beats are taken at least {LINK_SPACING} clocks apart.",
-            sarsa.rule.name()
-        ),
+    let how = match sarsa.pipeline {
+        Pipeline::Forwarding => "Each write is forwarded to the read behind it.".into(),
+        Pipeline::Compact => "One clock reads the table, chooses, updates and writes.".into(),
+        Pipeline::Interleaved => format!("A link's beats are taken at least {LINK_SPACING} clocks apart."),
+    };
+    let how = match sarsa.policy_only {
+        true => "The policy is fixed.".into(),
+        false => format!("It learns by the {} rule. {how}", sarsa.rule.name()),
     };
     format!(
         "Chooses which of {} classes an output link serves first. {how} A name that ends in _sN belongs to \

@@ -28,7 +28,7 @@ impl Stages {
     pub fn of(sarsa: &Sarsa) -> Self {
         let choose = sarsa.latency() - 1;
         match sarsa.pipeline {
-            Pipeline::Forwarding => Self {
+            Pipeline::Forwarding | Pipeline::Compact => Self {
                 deep: false,
                 address: choose - 1,
                 compare: choose,
@@ -43,6 +43,11 @@ impl Stages {
     /// `value` in a register if the pipeline is deep, and otherwise on a wire.
     pub fn cut(self, m: &mut Builder, name: &str, value: Value) -> Value {
         if self.deep { m.delay(name, value) } else { m.wire(name, value) }
+    }
+
+    /// As [`Stages::cut`], for a value that only waits and so needs no wire of its own.
+    pub fn hold(self, m: &mut Builder, name: &str, value: Value) -> Value {
+        if self.deep { m.delay(name, value) } else { value }
     }
 }
 

@@ -12,7 +12,9 @@ use crate::rtl::{Builder, Claim, Value, any, select, unsigned};
 
 pub fn state(m: &mut Builder, sarsa: &Sarsa, stages: Stages, intake: &Intake, learner: &Learner) {
     let Stages { address, compare, choose, write, last, .. } = stages;
-    let watched = clamp(&m.free("any_link", unsigned(sarsa.link_bits()), true), sarsa.links as u32 - 1);
+    let any_link = m.free("any_link", unsigned(sarsa.link_bits()), true);
+    let watched =
+        if sarsa.links > 1 { clamp(&any_link, sarsa.links as u32 - 1) } else { any_link.ty().zero() };
     let watched = m.wire("watched", watched);
     let is_watched = |active: &Value, stage: usize| active & intake.link[stage].equals(&watched);
     let occupies = |stage: usize| is_watched(&intake.occupied[stage], stage);

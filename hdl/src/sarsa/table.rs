@@ -1,10 +1,10 @@
 //! The table: a memory for each column, read some stages before it is written.
 
-use arbiloom_spec::sarsa::Sarsa;
+use arbiloom_spec::sarsa::{Pipeline, Sarsa};
 
 use super::parts::{Line, Stages};
 use super::states::{column_of, row_of};
-use crate::rtl::{Builder, Memory, Value, concat, mux, select, unsigned};
+use crate::rtl::{BIT, Builder, Memory, Value, bit, concat, mux, select, unsigned};
 
 /// Up to these sizes, the interleaved pipeline gives each link memories of its own. They then fit LUT
 /// RAM with a register close behind, which is faster than inferred block RAM.
@@ -24,8 +24,10 @@ pub struct Table<'a> {
     link: &'a Line,
     /// By bank, then by column.
     memories: Vec<Vec<Memory>>,
-    /// The forwarding pipeline's reads, which are driven once the write is known: register, row and column.
-    reads: Vec<(Value, Value, usize)>,
+    /// The last value written.
+    written: Value,
+    /// For each read that a write may overtake: the register that says so, its address and its column.
+    forwards: Vec<(Value, Value, usize)>,
 }
 
 impl<'a> Table<'a> {
@@ -40,70 +42,78 @@ impl<'a> Table<'a> {
                 words.flat_map(|&word| std::iter::repeat_n(word.into(), sharers)).collect();
             let class = if sarsa.columns() > 1 { format!("_class{}", column + 1) } else { String::new() };
             let link = if banks > 1 { format!("_link{bank}") } else { String::new() };
-            m.memory(&format!("values{link}{class}"), unsigned(sarsa.q_bits), contents.len(), Some(&contents))
+            let name = format!("values{link}{class}");
+            let memory = m.memory(&name, unsigned(sarsa.q_bits), contents.len(), Some(&contents));
+            if sarsa.pipeline != Pipeline::Compact {
+                // A word that is read while it is written is never used, so synthesis need not settle which it gives.
+                m.attribute(&name, "no_rw_check");
+            }
+            memory
         };
         let memories =
             (0..banks).map(|bank| (0..sarsa.columns()).map(|column| memory(bank, column)).collect());
-        Self { sarsa, stages, link, memories: memories.collect(), reads: Vec::new() }
+        let memories = memories.collect();
+        m.comment("The value written on the previous clock, too late for that clock's reads.");
+        let written = m.register("written", unsigned(sarsa.q_bits));
+        Self { sarsa, stages, link, memories, written, forwards: Vec::new() }
     }
 
     /// Each column of `row`, which is given in the stage `address`, as it stands in the stage `compare`.
     pub fn read(&mut self, m: &mut Builder, name: &str, row: &Value) -> Vec<Value> {
-        let (stage, word) = (self.stages.address, unsigned(self.sarsa.q_bits));
-        let columns = 0..self.sarsa.columns();
-        let named = |column: usize| {
-            if columns.len() > 1 { format!("{name}_class{}", column + 1) } else { name.into() }
+        let (stage, columns) = (self.stages.address, self.sarsa.columns());
+        let (address, address_name) = (self.address(&self.link[stage], row), format!("{name}_address"));
+        let addresses = match self.sarsa.pipeline {
+            Pipeline::Forwarding => vec![address],
+            Pipeline::Compact | Pipeline::Interleaved => {
+                self.for_each_bank(m, &address_name, stage, &address)
+            }
         };
-        if !self.stages.deep {
-            let registers: Vec<_> = columns.clone().map(|column| m.register(&named(column), word)).collect();
-            self.reads
-                .extend(columns.zip(&registers).map(|(column, value)| (value.clone(), row.clone(), column)));
-            return registers;
-        }
-        let address = self.address(&self.link[stage], row);
-        let addresses = self.for_each_bank(m, &format!("{name}_address"), stage, &address);
         let column = |column: usize| {
-            let banks = self.memories.iter().zip(&addresses).enumerate();
-            let read = |(bank, (memories, address)): (usize, (&Vec<Memory>, &Value))| {
-                m.delay(&format!("{}_bank{bank}", named(column)), memories[column].read(address))
-            };
-            let words: Vec<_> = banks.map(read).collect();
-            m.delay(&named(column), select(&self.link[stage + 2], &words))
+            let name = if columns > 1 { format!("{name}_class{}", column + 1) } else { name.into() };
+            let word = |bank: usize| self.memories[bank][column].read(&addresses[bank]);
+            match self.sarsa.pipeline {
+                Pipeline::Compact => word(0),
+                Pipeline::Forwarding => {
+                    let is_stale = m.register(&format!("{name}_is_stale"), BIT);
+                    let value = mux(&is_stale, &self.written, m.delay(&name, word(0)));
+                    self.forwards.push((is_stale, addresses[0].clone(), column));
+                    value
+                }
+                Pipeline::Interleaved => {
+                    let banks = 0..addresses.len();
+                    let words: Vec<_> =
+                        banks.map(|bank| m.delay(&format!("{name}_bank{bank}"), word(bank))).collect();
+                    m.delay(&name, select(&self.link[stage + 2], &words))
+                }
+            }
         };
-        columns.clone().map(column).collect()
+        (0..columns).map(column).collect()
     }
 
+    /// Call it once, after every read.
     pub fn write(&self, m: &mut Builder, write: &Write) {
         let (sarsa, stage) = (self.sarsa, self.stages.write);
-        let (link, row) = (&self.link[stage], row_of(sarsa, &write.entry));
-        let address = m.wire("write_address", self.address(link, &row));
-        let enable = |column: usize| &write.enable & column_of(sarsa, &write.entry).equals(column);
-        if self.stages.deep {
-            let addresses = self.for_each_bank(m, "write_address", stage, &address);
-            let values = self.for_each_bank(m, "write_value", stage, &write.value);
-            for (bank, memories) in self.memories.iter().enumerate() {
-                for (column, &memory) in memories.iter().enumerate() {
-                    let enabled = m.register(&format!("write_bank{bank}_column{column}"), unsigned(1));
-                    m.next(&enabled).initially(0).otherwise(enable(column) & self.is_bank(bank, link));
-                    m.write(memory, enabled, &addresses[bank], &values[bank]);
-                }
+        let link = &self.link[stage];
+        let address = m.wire("write_address", self.address(link, &row_of(sarsa, &write.entry)));
+        let writes = |column: usize| &write.enable & column_of(sarsa, &write.entry).equals(column);
+        m.next(&self.written).otherwise(&write.value);
+        if !self.stages.deep {
+            for (column, &memory) in self.memories[0].iter().enumerate() {
+                m.write(memory, writes(column), &address, &write.value);
+            }
+            for (is_stale, wanted, column) in &self.forwards {
+                m.next(is_stale).otherwise(writes(*column) & address.equals(wanted));
             }
             return;
         }
-        let enables: Vec<_> = (0..sarsa.columns())
-            .map(|column| m.wire(&format!("write_column{column}"), enable(column)))
-            .collect();
-        for (&memory, enable) in self.memories[0].iter().zip(&enables) {
-            m.write(memory, enable, &address, &write.value);
-        }
-        for (register, row, column) in &self.reads {
-            let wanted = self.address(&self.link[self.stages.address], row);
-            let is_forwarded = &enables[*column] & address.equals(&wanted);
-            m.next(register).otherwise(mux(
-                is_forwarded,
-                &write.value,
-                self.memories[0][*column].read(wanted),
-            ));
+        let addresses = self.for_each_bank(m, "write_address", stage, &address);
+        let values = self.for_each_bank(m, "write_value", stage, &write.value);
+        for (bank, memories) in self.memories.iter().enumerate() {
+            for (column, &memory) in memories.iter().enumerate() {
+                let enable = m.register(&format!("write_bank{bank}_column{column}"), BIT);
+                m.next(&enable).initially(0).otherwise(writes(column) & self.is_bank(bank, link));
+                m.write(memory, enable, &addresses[bank], &values[bank]);
+            }
         }
     }
 
@@ -122,7 +132,7 @@ impl<'a> Table<'a> {
     }
 
     fn is_bank(&self, bank: usize, link: &Value) -> Value {
-        if self.memories.len() > 1 { link.equals(bank) } else { unsigned(1).constant(1) }
+        if self.memories.len() > 1 { link.equals(bank) } else { bit(true) }
     }
 
     /// A copy of `value` a clock later beside each bank. Their enables differ, so synthesis keeps them apart.

@@ -2,8 +2,8 @@
 
 use arbiloom_spec::sarsa::{Sarsa, Update};
 
-use super::parts::{Stages, resize, signed_digits, times, up_to};
-use crate::rtl::{Builder, Claim, Module, Value, mux, unsigned};
+use super::parts::{Line, Stages, resize, signed_digits, times, up_to};
+use crate::rtl::{Builder, Claim, Module, Value, bit, concat, mux, unsigned};
 
 /// In a deep pipeline `old` comes four clocks before the result, `cost` three and `next` two.
 pub fn module(sarsa: &Sarsa, stages: Stages) -> Module {
@@ -27,38 +27,36 @@ pub fn module(sarsa: &Sarsa, stages: Stages) -> Module {
     let largest_sum = largest_value + largest_cost + u128::from(half);
     let width = (largest_sum.ilog2() as usize + 1).max(sarsa.q_bits + shift);
 
-    let kept = stages.cut(&mut m, "kept", product(&old, keep, width));
-    let kept = stages.cut(&mut m, "kept_waiting", kept);
-    let charge = product(&cost, gain, width - cost_shift).shift_left(cost_shift);
-    m.comment("The half that makes the shift round rides with the cost.");
-    let charged =
-        stages.cut(&mut m, "charged", if cost_shift >= shift { charge | half } else { charge + half });
-    let base = stages.cut(&mut m, "base", kept + charged);
+    m.comment("(1 - alpha) old, and the half that makes the last shift round.");
+    let forgotten = resize(&product(&old, gain, width).shift_left(sarsa.gamma.shift), width);
+    let kept = stages.cut(&mut m, "kept", ((old.shift_left(shift) | half).extend(width)) - forgotten);
+    let kept = stages.hold(&mut m, "kept_waiting", kept);
+    let charge = stages.cut(&mut m, "charge", product(&cost, gain, width - cost_shift));
+    let whole = kept.shift_right_floor(cost_shift) + charge;
+    let base = concat((cost_shift > 0).then(|| kept.truncate(cost_shift)).into_iter().chain([whole]));
+    let base = stages.cut(&mut m, "base", base);
     let blended = stages.cut(&mut m, "blended", product(&next, blend, width));
     let rounded = stages.cut(&mut m, "rounded", (base + blended).shift_right_floor(shift));
     let updated = m.output("updated", rounded.saturate(word), "the entry's new value");
 
     // Stated again in plain products, with room to spare.
-    let wide = width + 4;
-    let mut term = |name: &str, value: Value, factor: u32, clocks: usize| {
-        let value = (0..clocks)
-            .fold(value, |value, clock| stages.cut(&mut m, &format!("{name}_before{clock}"), value));
-        resize(&value.multiply(&up_to(factor).constant(factor.into())), wide)
+    let mut before = |name: &str, value: Value, clocks: usize| {
+        (1..=clocks).fold(value, |value, clock| stages.hold(&mut m, &format!("{name}_before{clock}"), value))
     };
-    let exact = term("old", old, keep, 4) + term("next", next, blend, 2) + half;
-    let exact = (exact + term("cost", cost.shift_left(cost_shift), gain, 3)).shift_right_floor(shift);
+    let (old, cost, next) = (before("old", old, 4), before("cost", cost, 3), before("next", next, 2));
+    let term = |value: Value, factor: u32| {
+        resize(&value.multiply(&up_to(factor).constant(factor.into())), width + 4)
+    };
+    let exact = term(old, keep) + term(next, blend) + term(cost.shift_left(cost_shift), gain) + half;
+    let exact = m.wire("exact", exact.shift_right_floor(shift));
     let most = exact.ty().constant(sarsa.largest_value().into());
-    let expected = mux(exact.greater_than(&most), &most, &exact);
-    let filled = m.register("filled", unsigned(4));
-    m.next(&filled).initially(0).otherwise(filled.shift_left(1).truncate(4) | 1);
-    let is_possible = cost.at_most(sarsa.largest_cost());
-    let possible =
-        (0..3).fold(is_possible, |value, clock| stages.cut(&mut m, &format!("possible{clock}"), value));
-    let counts = if stages.deep { possible & filled.top_bit() } else { possible };
+    let is_right = updated.extend(exact.width()).equals(mux(exact.greater_than(&most), &most, &exact));
+    let is_filled =
+        if stages.deep { Line::flag(&mut m, "is_filled", 0, bit(true))[4].clone() } else { bit(true) };
     m.property(
         Claim::Assert,
         "entry_never_wraps",
-        counts.implies(updated.extend(exact.width()).equals(expected)),
+        (is_filled & cost.at_most(sarsa.largest_cost())).implies(is_right),
     );
     m.finish()
 }

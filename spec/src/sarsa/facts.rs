@@ -53,7 +53,7 @@ impl Sarsa {
     pub fn rate(&self) -> String {
         let order = match self.pipeline {
             Pipeline::Interleaved => format!(" in_ready holds one link's beats {LINK_SPACING} clocks apart."),
-            Pipeline::Forwarding => String::new(),
+            Pipeline::Forwarding | Pipeline::Compact => String::new(),
         };
         let beats = match self.beat_clocks() {
             1 => "clock".into(),

@@ -10,6 +10,8 @@ pub const LINK_SPACING: usize = 8;
 pub enum Pipeline {
     /// Short, and each update is passed to the next beat. Links may come in any order.
     Forwarding,
+    /// As `Forwarding` at the ports, but smaller and slower: one clock reads, chooses, updates and writes.
+    Compact,
     /// Deep and faster. A link waits until its last update is written.
     Interleaved,
 }
@@ -17,7 +19,11 @@ pub enum Pipeline {
 impl Pipeline {
     pub(super) fn read(keys: &mut Keys, links: usize, replay: usize, policy_only: bool) -> Result<Self> {
         let suits = links >= LINK_SPACING && replay == 0 && !policy_only;
-        let choices = [("forwarding", Self::Forwarding), ("interleaved", Self::Interleaved)];
+        let choices = [
+            ("forwarding", Self::Forwarding),
+            ("interleaved", Self::Interleaved),
+            ("compact", Self::Compact),
+        ];
         match keys.choice_or("pipeline", &choices, choices[usize::from(suits)].0)? {
             _ if policy_only => Ok(Self::Forwarding),
             Self::Interleaved if replay > 0 => Err(keys
@@ -57,8 +63,8 @@ impl Sarsa {
         let is_plain = self.rule != Rule::Afterstate && self.replay == 0 && self.is_exact();
         match self.pipeline {
             Pipeline::Interleaved => 7,
-            Pipeline::Forwarding if is_plain || self.policy_only => 3,
-            Pipeline::Forwarding => 4,
+            _ if is_plain || self.policy_only => 3,
+            _ => 4,
         }
     }
 

@@ -77,6 +77,13 @@ impl Sarsa {
         (0..self.states()).map(|state| best(state).unwrap_or(0) as u8).collect()
     }
 
+    /// The class that `policy` really serves in a state, since one that is known to be empty passes its turn on.
+    pub fn served(&self, policy: &[u8], state: usize) -> Option<usize> {
+        let levels = self.levels(state);
+        let may_wait = |&class: &usize| levels[class] > 0 || !self.classes[class].is_exact();
+        [policy[state].into()].into_iter().chain(0..self.classes.len()).find(may_wait)
+    }
+
     pub fn weights(&self) -> Vec<u32> {
         self.classes.iter().map(|class| class.weight).collect()
     }

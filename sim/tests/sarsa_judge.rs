@@ -1,0 +1,81 @@
+//! The exact judge, the traffic and the fixed rules, each against the others.
+
+use arbiloom_sim::random;
+use arbiloom_sim::sarsa::{Arrivals, Estimate, FixedRule, Judge, Race, Rival, simulate_policy};
+use arbiloom_spec::Design;
+use arbiloom_spec::sarsa::Sarsa;
+
+fn sarsa(name: &str, settings: &str) -> Sarsa {
+    Design::example(name, settings).sarsa("this test").unwrap().clone()
+}
+
+/// From a sparse linear solve of each chain, and dynamic programming, in SciPy.
+#[test]
+fn losses_match_an_independent_solver_to_six_decimals() {
+    for (name, expected) in [
+        ("atm-1", "0.100000 0.132353 0.071429 0.071429 0.071429"),
+        ("atm-2", "0.045455 0.054709 0.033333 0.026316 0.026316"),
+        ("atm-3", "0.500695 0.545043 0.500065 0.500008 0.500006"),
+        ("batches", "0.067298 0.059142 0.049181 0.037700 0.026825"),
+        ("bursts", "0.087357 0.076730 0.062465 0.049484 0.039259"),
+    ] {
+        let judge = Judge::new(&sarsa(name, "")).unwrap();
+        let losses = Rival::ALL.iter().filter_map(|&rival| judge.rival_loss(rival)).chain([judge.optimum()]);
+        assert_eq!(losses.map(|loss| format!("{loss:.6}")).collect::<Vec<_>>().join(" "), expected, "{name}");
+    }
+}
+
+#[test]
+fn simulation_agrees_with_the_judge() {
+    let two_bursty = "drain=2 levels=3 class.1.on=3 class.1.off=5 class.1.batch=7 class.2.arrivals=[0.2,0.5,0,0.3] \
+                      class.1.buffer=4 class.2.buffer=5 class.3.buffer=3";
+    for (name, settings) in [("atm-3", ""), ("bursts", two_bursty)] {
+        let sarsa = sarsa(name, &format!("{settings} policy_only=true"));
+        let (judge, mut race) = (Judge::new(&sarsa).unwrap(), Race::new(&sarsa, 0));
+        race.run(2_000_000);
+        let policy = race.learner().policy();
+        for link in &race.links {
+            let exact =
+                link.scheduler.rival().map_or_else(|| judge.loss(&policy), |rival| judge.rival_loss(rival));
+            let loss = link.tally.loss(&sarsa);
+            assert!(
+                exact.is_none_or(|exact| (loss / exact - 1.0).abs() < 0.015),
+                "{name}: {loss}, {exact:?}"
+            );
+        }
+        assert!((race.links[0].tally.j(&sarsa) / judge.j(&policy).unwrap() - 1.0).abs() < 0.015);
+        let Estimate { mean, margin } = simulate_policy(&sarsa, &sarsa.table);
+        assert!((mean - judge.loss(&policy).unwrap()).abs() < 2.0 * margin.unwrap(), "{name}");
+    }
+}
+
+#[test]
+fn periodic_traffic_is_solved() {
+    // Seven cells in every other slot, into five places, with two served in between.
+    let sarsa =
+        sarsa("atm-2", "class.1.arrivals=0 class.2.arrivals=1 class.2.batch=7 class.2.on=1 class.2.off=1");
+    assert!((Judge::new(&sarsa).unwrap().optimum() - 2.5).abs() < 1e-7);
+}
+
+#[test]
+fn the_judge_declines_what_it_cannot_solve() {
+    assert!(Judge::new(&sarsa("drift", "")).is_none());
+    assert!(Judge::new(&sarsa("batches", "class.1.buffer=65535 class.2.buffer=65535")).is_none());
+}
+
+#[test]
+fn phases_take_turns() {
+    let mut arrivals = Arrivals::new(&sarsa("drift", "phase.1.slots=1000 phase.2.slots=3000"), 0);
+    for (slots, bursty) in [(1000, 2), (3000, 1), (1000, 2)] {
+        let cells: Vec<_> = (0..slots).map(|_| arrivals.draw()).collect();
+        let most = [0, 1, 2].map(|class| cells.iter().map(|slot| slot[class]).max().unwrap());
+        assert_eq!(most, [0, 1, 2].map(|class| if class == bursty { 4 } else { 1 }));
+    }
+}
+
+#[test]
+fn round_robin_serves_by_weight_and_skips_the_empty() {
+    let mut rule = FixedRule::new(Rival::RoundRobin, vec![3, 2, 1], random::stream(0, 0));
+    assert_eq!([(); 7].map(|()| rule.choose(&[9, 9, 9, 0])), [0, 0, 0, 1, 1, 2, 0]);
+    assert_eq!([(); 4].map(|()| rule.choose(&[0, 9, 9, 0])), [1, 1, 2, 1]);
+}
