@@ -71,7 +71,10 @@ impl<const L: usize> Lanes<L> {
             let next = if sarsa.rule == Rule::QLearning { &least } else { &chosen.value };
             let old = lanes(|lane| self.table[last[lane] as usize][lane]);
             let new = self.updated(sarsa, &old, &queues.cost(sarsa), next);
-            (0..L).for_each(|lane| self.table[last[lane] as usize][lane] = new[lane]);
+            let table = self.table.as_mut_slice();
+            for lane in 0..L {
+                table[last[lane] as usize][lane] = new[lane];
+            }
             for _ in 0..sarsa.replay {
                 self.replay(sarsa, &queues.arrivals);
             }

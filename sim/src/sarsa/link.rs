@@ -58,7 +58,7 @@ impl Link {
     }
 
     /// One slot: the scheduler chooses, cells leave, and then `arrivals` come.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, sarsa: &Sarsa, arrivals: Cells) {
         self.served = self.scheduler.choose(&self.slot);
         self.slot = self.slot.next(sarsa, self.served, arrivals);
@@ -87,9 +87,17 @@ impl Race {
     }
 
     pub fn run(&mut self, slots: u64) {
+        [Self::run_with::<2>, Self::run_with::<3>, Self::run_with::<4>][self.sarsa.classes.len() - 2](self, slots);
+    }
+
+    /// A known number of classes lets the compiler unroll their loops.
+    fn run_with<const CLASSES: usize>(&mut self, slots: u64) {
+        assert!(self.sarsa.classes.len() == CLASSES);
         for _ in 0..slots {
             let arrivals = self.arrivals.draw();
-            self.links.iter_mut().for_each(|link| link.step(&self.sarsa, arrivals));
+            for link in &mut self.links {
+link.step(&self.sarsa, arrivals);
+}
         }
     }
 

@@ -60,7 +60,7 @@ impl<const L: usize> Queues<L> {
 
 impl Slot {
     /// The next slot, after `first` is served first and `arrivals` come.
-    #[inline]
+    #[inline(always)]
     pub fn next(&self, sarsa: &Sarsa, first: usize, arrivals: Cells) -> Self {
         let mut queues = Queues::from(&Self { arrivals, ..*self });
         queues.drain(sarsa, &[first as u32]);

@@ -40,6 +40,7 @@ impl Trials {
 
     /// Runs more slots, and gives each trial's weighted drops in them.
     pub fn run(&mut self, slots: u64, control: Control) -> Vec<u64> {
+        let run = [run::<2>, run::<3>, run::<4>][self.sarsa.classes.len() - 2];
         let run = |group: &mut Group| run(&self.sarsa, group, slots, control);
         let costs: Vec<_> = self.groups.par_iter_mut().map(run).collect();
         costs.as_flattened()[..self.count].to_vec()
@@ -52,7 +53,9 @@ impl Trials {
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
-fn run(sarsa: &Sarsa, group: &mut Group, slots: u64, control: Control) -> [u64; LANES] {
+fn run<const CLASSES: usize>(sarsa: &Sarsa, group: &mut Group, slots: u64, control: Control) -> [u64; LANES] {
+    // Knowing this, the compiler unrolls the classes and vectorises the lanes, not the other way round.
+    assert!(sarsa.classes.len() == CLASSES);
     let Group { arrivals, queues, learners } = group;
     let mut total = [0; LANES];
     for _ in 0..slots {

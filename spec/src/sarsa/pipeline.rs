@@ -41,7 +41,7 @@ impl Sarsa {
 
     #[inline]
     pub fn class_bits(&self) -> usize {
-        index_bits(self.classes.len())
+        if self.classes.len() > 2 { 2 } else { 1 }
     }
 
     pub fn entry_bits(&self) -> usize {
