@@ -92,7 +92,7 @@ impl Intake {
 
         let occupancy = or_replayed("occupancy", m.port("in_occupancy")).fields(sarsa.occupancy_bits());
         let levels = sarsa.classes.iter().zip(&occupancy);
-        let levels = levels.map(|(class, cells)| states::level(class, &clamp(cells, class.buffer))).collect();
+        let levels = levels.map(|(class, cells)| states::level(class, cells)).collect();
         let levels = Line::each(m, "level", 0, levels);
         let drops = or_replayed("drops", m.port("in_drops"));
         let (drops, entry) =

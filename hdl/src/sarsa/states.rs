@@ -6,14 +6,15 @@ use arbiloom_spec::sarsa::{Class, Rule, Sarsa};
 use super::parts::{clamp, resize, times, up_to};
 use crate::rtl::{Builder, Value, concat, mux, unsigned};
 
-/// The level of an occupancy that is within the buffer.
+/// An occupancy past the buffer counts as full.
 pub fn level(class: &Class, occupancy: &Value) -> Value {
     if class.is_exact() {
-        return occupancy.clone();
+        return clamp(occupancy, class.buffer);
     }
-    let width = class.scale_shift + up_to(class.levels - 1).width;
-    (times(occupancy, class.scale, width) + (1u32 << (class.scale_shift - 1)))
-        .shift_right_floor(class.scale_shift)
+    let ty = up_to(class.levels - 1);
+    let scaled = times(occupancy, class.scale, class.shift + ty.width) + class.offset;
+    let full = ty.constant((class.levels - 1).into());
+    mux(occupancy.at_least(class.buffer), full, scaled.shift_right_floor(class.shift))
 }
 
 /// Row-major over the levels, class 1 first.

@@ -94,7 +94,7 @@ impl Arrivals {
     }
 
     /// The next slot's cells.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&mut self) -> Cells {
         let mut arrivals = Counts::default();
         self.fill(&mut arrivals);

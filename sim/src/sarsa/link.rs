@@ -87,7 +87,9 @@ impl Race {
     }
 
     pub fn run(&mut self, slots: u64) {
-        [Self::run_with::<2>, Self::run_with::<3>, Self::run_with::<4>][self.sarsa.classes.len() - 2](self, slots);
+        [Self::run_with::<2>, Self::run_with::<3>, Self::run_with::<4>][self.sarsa.classes.len() - 2](
+            self, slots,
+        );
     }
 
     /// A known number of classes lets the compiler unroll their loops.
@@ -96,8 +98,8 @@ impl Race {
         for _ in 0..slots {
             let arrivals = self.arrivals.draw();
             for link in &mut self.links {
-link.step(&self.sarsa, arrivals);
-}
+                link.step(&self.sarsa, arrivals);
+            }
         }
     }
 

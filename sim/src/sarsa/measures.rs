@@ -23,14 +23,9 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn of(samples: &[f64]) -> Self {
-        let count = samples.len() as f64;
-        let mean = samples.iter().sum::<f64>() / count;
-        let variance = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        // Student's t; past four samples, a fit that is within 1%.
-        let free = count - 1.0;
-        let t = [12.71, 4.30, 3.18].get(samples.len().saturating_sub(2)).copied();
-        let t = t.unwrap_or(1.96 + 2.37 / free + 3.5 / (free * free));
-        Self { mean, margin: (samples.len() > 1).then(|| t * (variance / count).sqrt()) }
+        let mean = samples.iter().sum::<f64>() / samples.len() as f64;
+        let squares = samples.iter().map(|sample| (sample - mean).powi(2)).sum();
+        Self { mean, margin: crate::trials::margin(samples.len() as u64, squares) }
     }
 }
 

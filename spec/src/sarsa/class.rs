@@ -1,10 +1,14 @@
 //! A traffic class: its buffer, its weight, and the levels that the learner sees of it.
 
-use crate::{Keys, Result, bits_for};
+use crate::{Keys, Result};
 
 pub const MAX_CLASSES: usize = 4;
 pub(super) const CELL_LIMIT: u32 = 65_535;
 const LEVEL_LIMIT: u32 = 1024;
+/// By default every occupancy has a level if that makes no more states than this. Otherwise a few
+/// levels learn sooner and better than many.
+const EXACT_STATES: f64 = 4096.0;
+const COARSE_LEVELS: u32 = 6;
 
 /// A count for each class. Those past the design's classes are 0.
 pub type Cells = [u32; MAX_CLASSES];
@@ -16,35 +20,45 @@ pub struct Class {
     /// The cost of one dropped cell.
     pub weight: u32,
     pub levels: u32,
-    /// Levels for each cell, in units of 2^-`scale_shift`.
+    /// Short of full, the level is (occupancy * `scale` + `offset`) >> `shift`.
     pub scale: u32,
-    pub scale_shift: usize,
+    pub offset: u32,
+    pub shift: usize,
     /// How far replay moves through the occupancies in one step: about a level.
     pub replay_step: u32,
 }
 
 impl Class {
     fn new(buffer: u32, weight: u32, levels: u32) -> Self {
-        // One bit more than the buffer has keeps the error under a quarter of a level.
-        let scale_shift = bits_for(buffer.into()) + 1;
-        let scale = (((levels - 1) << scale_shift) + buffer / 2) / buffer;
-        Self { buffer, weight, levels, scale, scale_shift, replay_step: (buffer + 1).div_ceil(levels) }
+        let (inner_levels, inner_cells) = (u64::from(levels - 2), u64::from(buffer - 1).max(1));
+            // A step that shared a factor with the count would never reach some occupancies.
+            let is_coprime = |&step: &u32| (2..=step).all(|factor| step % factor + (buffer + 1) % factor > 0);
+            let replay_step = ((buffer + 1).div_ceil(levels)..).find(is_coprime).unwrap_or(1);
+        let with_shift = |shift: usize| {
+            let scale = ((inner_levels << shift) / inner_cells) as u32;
+            let offset = if levels > 2 { (1 << shift) - scale } else { 0 };
+            Self { buffer, weight, levels, scale, offset, shift, replay_step }
+        };
+        // The fewest bits that keep the error under a quarter of a level, and skip no level.
+        let is_close = |class: &Self| {
+            let error = (inner_levels << class.shift) - u64::from(class.scale) * inner_cells;
+            4 * error <= 1 << class.shift && class.level(buffer - 1) == levels - 2
+        };
+        (0..).map(with_shift).find(is_close).expect("enough bits are close enough")
     }
 
     pub(super) fn read_all(keys: &mut Keys) -> Result<Vec<Self>> {
-        let count = keys.tables("class", |_, _| Ok(()))?.len();
-        let usual_levels = match count {
-            2 => 32,
-            3 => 20,
-            4 => 10,
-            _ => {
-                let error = keys.error("class", format!("a sarsa core has 2 to 4 classes, not {count}"));
-                return Err(error.help("give each a [[class]] table with its buffer, weight and arrivals"));
-            }
-        };
+        let buffers = keys.tables("class", |keys, _| keys.integer("buffer", 1..=CELL_LIMIT, 8))?;
+        if !(2..=MAX_CLASSES).contains(&buffers.len()) {
+            let error = keys.error("class", format!("a sarsa core has 2 to 4 classes, not {}", buffers.len()));
+            return Err(error.help("give each a [[class]] table with its buffer, weight and arrivals"));
+        }
+        let exact_states: f64 = buffers.iter().map(|&buffer| f64::from(buffer + 1)).product();
+        let exact_levels = buffers.iter().fold(0, |most, &buffer| most.max(buffer + 1)).min(LEVEL_LIMIT);
+        let usual_levels = if exact_states <= EXACT_STATES { exact_levels } else { COARSE_LEVELS };
         let levels = keys.integer("levels", 2..=LEVEL_LIMIT, usual_levels)?;
-        keys.tables("class", |keys, _| {
-            let buffer = keys.integer("buffer", 1..=CELL_LIMIT, 8)?;
+        keys.tables("class", |keys, index| {
+            let buffer = buffers[index];
             let weight = keys.integer("weight", 1..=255, 1)?;
             let own = keys.has("levels").then(|| keys.integer("levels", 2..=LEVEL_LIMIT, levels));
             Ok(Self::new(buffer, weight, own.transpose()?.unwrap_or(levels).min(buffer + 1)))
@@ -56,15 +70,21 @@ impl Class {
         self.levels == self.buffer + 1
     }
 
-    /// The nearest of the levels, which run evenly from empty to full. More than fits counts as full.
+    /// The first level is empty and the last is full, or more; those between share the rest evenly.
+    /// Two levels are not full, and full.
     #[inline(always)]
     pub fn level(&self, occupancy: u32) -> u32 {
-        (occupancy.min(self.buffer) * self.scale + (1 << (self.scale_shift - 1))) >> self.scale_shift
+        let below_full = (occupancy.min(self.buffer) * self.scale + self.offset) >> self.shift;
+        if occupancy >= self.buffer { self.levels - 1 } else { below_full }
     }
 
-    /// The occupancy that a level stands for.
+    /// The least occupancy in a level.
     pub fn occupancy(&self, level: u32) -> u32 {
-        (level * self.buffer + (self.levels - 1) / 2) / (self.levels - 1)
+        match level {
+            0 => 0,
+            _ if level == self.levels - 1 => self.buffer,
+            _ => ((level << self.shift) - self.offset).div_ceil(self.scale),
+        }
     }
 }
 
@@ -96,11 +116,15 @@ mod tests {
     #[test]
     fn levels_run_from_empty_to_full_without_a_gap() {
         let small = (1..70).flat_map(|buffer| (2..=buffer + 1).map(move |levels| (buffer, levels)));
-        for (buffer, levels) in small.chain([(65_535, 2), (65_535, 1024), (40_000, 7), (1023, 1024)]) {
+        for (buffer, levels) in
+            small.chain([(65_535, 2), (65_535, 1024), (40_000, 7), (1023, 1024), (1024, 1024), (65_535, 3)])
+        {
             let class = Class::new(buffer, 1, levels);
             assert_eq!((class.level(0), class.level(buffer)), (0, levels - 1));
             assert!((0..buffer).all(|cells| class.level(cells + 1) - class.level(cells) <= 1));
             assert_eq!(class.level(CELL_LIMIT), levels - 1);
+            assert!(class.level(buffer - 1) == levels - 2 && (levels == 2 || class.level(1) == 1));
+            assert!((0..levels).all(|level| class.level(class.occupancy(level)) == level));
         }
     }
 

@@ -109,7 +109,12 @@ impl Sarsa {
         let traffic = Traffic::read(keys, classes.len())?;
         let most = traffic.most_cells().max(1);
         let max_arrivals = keys.integer("max_arrivals", most..=class::CELL_LIMIT, most)?;
-        let slots = keys.integer("slots", 1..=SLOT_LIMIT, traffic.usual_slots())?;
+        let mut slots = keys.integer("slots", 1..=SLOT_LIMIT, traffic.usual_slots())?;
+        if keys.is_set("trace") && !keys.is_set("slots") {
+            // The file's length was meant for the file's own traffic.
+            slots = traffic.usual_slots();
+            keys.record("slots", (slots as i64).into());
+        }
         let tolerance = keys.decimal("tolerance", 0.0..=10.0, 0.01)?;
 
         let mut sarsa = Self {

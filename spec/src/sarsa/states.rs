@@ -80,7 +80,7 @@ impl Sarsa {
     /// The class that `policy` really serves in a state, since one that is known to be empty passes its turn on.
     pub fn served(&self, policy: &[u8], state: usize) -> Option<usize> {
         let levels = self.levels(state);
-        let may_wait = |&class: &usize| levels[class] > 0 || !self.classes[class].is_exact();
+        let may_wait = |&class: &usize| levels[class] > 0 || self.classes[class].occupancy(1) > 1;
         [policy[state].into()].into_iter().chain(0..self.classes.len()).find(may_wait)
     }
 
