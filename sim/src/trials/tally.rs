@@ -35,12 +35,14 @@ impl Tally {
             let granted = answer.pairs().map(|(input, output)| u64::from(worth[input * ports + output]));
             ports as u64 * u64::from(*one) - granted.sum::<u64>()
         };
-        let best = cost(judge.solve_weights(worth.iter().copied()));
+        let is_optimal = judge.is_best(problem.weights(), answer);
+        let is_best = is_optimal && judge.is_best(worth.iter().copied(), answer);
+        let best = cost(if is_best { answer } else { judge.solve_weights(worth.iter().copied()) });
         let excess = cost(answer) - best;
         self.best.add(best, 1);
         self.excess.add(excess, 1);
         self.products += u128::from(best) * u128::from(excess);
-        self.optimal += u64::from(answer.weight(problem) == judge.solve(problem).weight(problem));
+        self.optimal += u64::from(is_optimal);
         self.proved += u64::from(answer.proved);
         self.clocks.add(answer.clocks.into(), 1);
         self.ended_after(answer.iterations.into())[usize::from(!answer.converged)] += 1;
