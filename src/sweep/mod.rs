@@ -10,6 +10,7 @@ use arbiloom_flow::synth::Device;
 use arbiloom_flow::tool::{CXX, VERILATOR};
 use arbiloom_sim::trials::{Draw, Progress};
 use arbiloom_spec::{BUILT_IN, Error, Result};
+use arbiloom_study::report;
 use arbiloom_study::sweep::{
     Axis, Costing, Folder, Options, Requirement, Results, Shard, Status, Study, TRIAL_LIMIT,
 };
@@ -164,6 +165,7 @@ impl Arguments {
         let choice = results.choose(requirements);
         results.write_tables(&folder.path)?;
         choice.iter().try_for_each(|choice| choice.write(folder))?;
+        report::write(&results, requirements, choice.as_ref(), &folder.path)?;
         summary::results(&results, choice.as_ref(), folder, self.design.json)?;
         let is_sound =
             results.rows.iter().all(|row| !matches!(row.status, Status::Missing | Status::Mismatch));

@@ -44,8 +44,8 @@ pub fn results(results: &Results, choice: Option<&Choice>, folder: &Folder, as_j
         })?;
     } else {
         output::print(table(results))?;
-        if results.study.cost == Costing::Estimate {
-            output::print("~ marks an estimate, added up over the modules")?;
+        if results.rows.iter().any(|row| row.cost == Costing::Estimate) {
+            output::print("~ marks an estimate")?;
         }
         if let Some(choice) = choice {
             let file = choice.is_met.then(|| format!("Its design file is {}", path(RECOMMENDED)));
@@ -119,23 +119,14 @@ fn list<'a>(folder: &Folder, points: &[usize], reason: impl Fn(usize) -> Option<
 
 fn table(results: &Results) -> String {
     let (study, shown) = (&results.study, results.shown());
-    let has_names = !study.references.is_empty();
     let has_status = results.rows.iter().any(|row| row.status != Status::Ok || row.verified.is_some());
-    let header = (has_names.then_some("").into_iter())
-        .chain(study.axes.iter().map(|axis| axis.key.as_str()))
-        .chain(shown.iter().map(|quantity| quantity.name))
-        .chain(has_status.then_some("status"));
+    let figures = || shown.iter().map(|quantity| quantity.name);
+    let header = study.key_columns().into_iter().chain(figures()).chain(has_status.then_some("status"));
     let line = |point: usize| {
-        let own = || study.design.get("name").and_then(|name| name.as_str()).unwrap_or_default().to_owned();
-        let name = study.reference(point).map_or_else(own, |reference| reference.name.clone());
-        let keys = study.axes.iter().enumerate().map(|(at, axis)| Some(axis.text(study.index(point, at)?)));
-        let cells = keys.chain(shown.iter().map(|quantity| results.text(point, quantity.name)));
         let row = &results.rows[point];
         let status = if row.verified.is_some() { "verified".into() } else { row.status.to_string() };
-        (has_names.then_some(name).into_iter())
-            .chain(cells.map(|cell| cell.unwrap_or("-".into())))
-            .chain(has_status.then_some(status))
-            .collect_vec()
+        let cells = study.key_cells(point).into_iter().chain(figures().map(|name| results.text(point, name)));
+        cells.map(|cell| cell.unwrap_or("-".into())).chain(has_status.then_some(status)).collect_vec()
     };
     let lines = (0..results.rows.len()).take(TABLE_LINES).map(line);
     let table = output::table([header.map(String::from).collect_vec()].into_iter().chain(lines));

@@ -1,6 +1,7 @@
 //! From results to a decision.
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use arbiloom_spec::{Result, file};
 use itertools::Itertools;
@@ -8,6 +9,7 @@ use itertools::Itertools;
 use super::folder::RECOMMENDED;
 use super::{Costing, Folder, Requirement, Results, Status, references};
 
+#[derive(serde::Serialize)]
 pub struct Choice {
     /// The cheapest point that meets every requirement, or else the nearest miss. `None` if no point ended well.
     pub point: Option<usize>,
@@ -37,7 +39,7 @@ impl Results {
         evidence.extend(requirements.iter().map(|requirement| self.standing(point, requirement)));
         evidence.push(match (self.text(point, "luts"), self.text(point, "ffs"), &self.study.device) {
             (Some(luts), Some(ffs), Some(device)) => {
-                let method = if self.study.cost == Costing::Estimate { ", as an estimate" } else { "" };
+                let method = if self.rows[point].cost == Costing::Estimate { ", as an estimate" } else { "" };
                 format!("It takes {luts} LUTs and {ffs} flip-flops on {device}{method}.")
             }
             _ => "Nothing was synthesised, so the fewest bits count as the cheapest.".into(),
@@ -58,7 +60,7 @@ impl Results {
     /// The points that no other beats on both cost and quality, among those that face the same problem.
     pub fn front(&self) -> Vec<usize> {
         let quality = |point| self.get(point, self.study.subject.quality().name).unwrap_or(f64::INFINITY);
-        let mut best = std::collections::HashMap::new();
+        let mut best = HashMap::new();
         let cheapest_first =
             self.usable().sorted_by(|&a, &b| self.by_cost(a, b).then(quality(a).total_cmp(&quality(b))));
         let improves = |&point: &usize| {
@@ -77,6 +79,16 @@ impl Results {
 
     pub fn problem_axes(&self) -> impl Iterator<Item = usize> {
         self.study.axes.iter().positions(|axis| references::shapes_problem(self.study.subject, &axis.key))
+    }
+
+    /// For each of `points`, the reference called `name` that faces the same problem.
+    pub fn beside<T: Copy>(&self, name: &str, points: &[(usize, T)]) -> Vec<(usize, T)> {
+        let named = (self.study.grid()..).zip(&self.study.references).filter(|(_, it)| it.name == name);
+        let by_problem: HashMap<_, _> = named.map(|(point, _)| (self.problem(point), point)).collect();
+        points
+            .iter()
+            .filter_map(|&(point, tag)| Some((*by_problem.get(&self.problem(point))?, tag)))
+            .collect()
     }
 
     fn stands_beside(&self, reference: usize, point: usize) -> bool {
@@ -118,18 +130,15 @@ impl Results {
         let name = &requirement.name;
         let is_met = requirement.miss(self.get(point, name)) == 0.0;
         let figure = self.text(point, name).unwrap_or("no figure".into());
-        let interval = self.interval(point, name).filter(|(low, high)| low < high).map_or(
-            String::new(),
-            |(low, high)| {
-                let [from, to] =
-                    ["low", "high"].map(|end| self.text(point, &format!("{name}_{end}")).unwrap_or_default());
-                let is_open = requirement.is_met_by(low) != requirement.is_met_by(high);
-                format!(
-                    " (95% interval {from} to {to}{})",
-                    if is_open { "; more trials would settle it" } else { "" }
-                )
-            },
-        );
+        let is_open = |(low, high)| requirement.is_met_by(low) != requirement.is_met_by(high);
+        let advice = if self.interval(point, name).is_some_and(is_open) {
+            "; more trials would settle it"
+        } else {
+            ""
+        };
+        let interval = self
+            .interval_text(point, name)
+            .map_or(String::new(), |ends| format!(" (95% interval {ends}{advice})"));
         format!("{requirement} is {}, at {figure}{interval}.", if is_met { "met" } else { "missed" })
     }
 }

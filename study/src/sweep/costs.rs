@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::{Condvar, Mutex};
 
-use arbiloom_flow::Rtl;
-use arbiloom_flow::synth::{self, Cost, Device, Versions};
+use arbiloom_flow::synth::{self, Cost, Device, Routing, Versions};
+use arbiloom_flow::{Rtl, estimate};
 use arbiloom_hdl::Circuit;
 use arbiloom_spec::switch::Fabric;
 use arbiloom_spec::{Design, Error, Result};
@@ -14,15 +14,16 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Costing {
+    #[default]
     None,
     Estimate,
-    #[default]
     Synth,
     Route,
 }
 
 /// A design's cells, and its frequency if it was routed.
 pub struct Costs {
+    pub method: Costing,
     pub cells: Cost,
     pub fmax_mhz: Option<f64>,
     /// By how much it does not fit the device.
@@ -62,20 +63,28 @@ impl Costing {
     }
 
     pub(super) fn run(self, design: &Design, device: Device, memory: &Memory) -> Result<Option<Costs>> {
-        let counted = |cells| Costs { cells, fmax_mhz: None, shortfall: device.shortfall(cells) };
-        let rtl = || Circuit::of(design).map(|circuit| Rtl::of(&circuit));
-        match self {
-            Self::None => Ok(None),
-            Self::Estimate => memory.within(0.0, || synth::cost(&rtl()?, device).map(counted).map(Some)),
-            Self::Synth => {
-                memory.within(size(design), || synth::cost(&rtl()?, device).map(counted).map(Some))
-            }
-            Self::Route => memory.within(2.0 * size(design), || {
-                let routing = synth::route(&rtl()?, &design.ports(), device, design.seed)?;
-                let fmax_mhz = routing.routed.as_ref().ok().map(|routed| routed.fmax_mhz);
-                Ok(Some(Costs { cells: routing.cost, fmax_mhz, shortfall: routing.routed.err() }))
-            }),
+        if self == Self::None {
+            return Ok(None);
         }
+        let counted =
+            |method, cells| Costs { method, cells, fmax_mhz: None, shortfall: device.shortfall(cells) };
+        let rtl = Rtl::of(&Circuit::of(design)?);
+        let costs = match self {
+            Self::Estimate => counted(self, memory.within(0.0, || estimate::cost(&rtl, device))?),
+            Self::Route => {
+                match memory.within(0.0, || synth::far_too_large(&rtl, &design.ports(), device))? {
+                    Some(cells) => counted(Self::Estimate, cells),
+                    None => {
+                        let route = || synth::route(&rtl, &design.ports(), device, design.seed);
+                        let Routing { cost, routed } = memory.within(2.0 * size(design), route)?;
+                        let fmax_mhz = routed.as_ref().ok().map(|routed| routed.fmax_mhz);
+                        Costs { method: self, cells: cost, fmax_mhz, shortfall: routed.err() }
+                    }
+                }
+            }
+            _ => counted(self, memory.within(size(design), || synth::cost(&rtl, device))?),
+        };
+        Ok(Some(costs))
     }
 }
 

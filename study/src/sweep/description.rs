@@ -88,6 +88,22 @@ impl Description {
         Some(name.collect_vec().join(" ")).filter(|name| !name.is_empty()).unwrap_or("the design".into())
     }
 
+    pub fn name_of_core(&self) -> &str {
+        self.design.get("name").and_then(|name| name.as_str()).unwrap_or_default()
+    }
+
+    /// The headings of what tells points apart in a table.
+    pub fn key_columns(&self) -> Vec<&str> {
+        let keys = self.axes.iter().map(|axis| axis.key.as_str());
+        (!self.references.is_empty()).then_some("").into_iter().chain(keys).collect()
+    }
+
+    pub fn key_cells(&self, point: usize) -> Vec<Option<String>> {
+        let name = self.reference(point).map_or(self.name_of_core(), |reference| &reference.name);
+        let keys = self.axes.iter().enumerate().map(|(at, axis)| Some(axis.text(self.index(point, at)?)));
+        (!self.references.is_empty()).then(|| Some(name.into())).into_iter().chain(keys).collect()
+    }
+
     /// The first way in which this is another study than `other`, in words.
     pub(super) fn difference(&self, other: &Self) -> Option<String> {
         let [own, others] = [self, other].map(Self::traits);

@@ -46,7 +46,7 @@ impl Results {
             figure => (name, json!(figure)),
         });
         let notes = [
-            ("cost", json!(study.cost)),
+            ("cost", json!(row.cost)),
             ("device", json!(study.device)),
             ("verified_clocks", json!(row.verified)),
             ("reason", json!(row.reason)),

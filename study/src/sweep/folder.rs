@@ -8,6 +8,7 @@ use arbiloom_spec::{Error, Result, file};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
+use super::Costing;
 use super::axis::POINT_LIMIT;
 use super::description::{Description, FORMAT};
 
@@ -33,6 +34,8 @@ pub struct Record {
     pub reason: Option<String>,
     /// The clocks on which its Verilog agreed with the model.
     pub verified: Option<u64>,
+    /// How its costs were found.
+    pub cost: Costing,
     /// The design file that ran.
     pub design: String,
     /// By column, and `nan` where there is none.

@@ -3,6 +3,7 @@
 //! A [`Study`] runs points into a [`Folder`]. All that follows reads the folder alone, as [`Results`].
 
 mod axis;
+mod catalogue;
 mod choice;
 mod costs;
 mod description;
@@ -21,6 +22,7 @@ mod slurm;
 mod verify;
 
 pub use axis::Axis;
+pub use catalogue::COSTS;
 pub use choice::Choice;
 pub use costs::Costing;
 pub use description::Description;

@@ -54,7 +54,8 @@ impl Study {
         }
         check(subject, &options)?;
         let design = inputs::apply(design, subject, &mut options)?;
-        let (cost, device) = (options.cost.unwrap_or_default(), options.device.unwrap_or(Device::DEFAULT));
+        let (cost, device) =
+            (options.cost.unwrap_or(Costing::Synth), options.device.unwrap_or(Device::DEFAULT));
         let usual_trials = match subject {
             Subject::Crossbar => 1000,
             Subject::Sarsa => 32,

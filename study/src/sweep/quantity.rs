@@ -1,6 +1,8 @@
-//! What the measures are called for people, and how each is shown.
+//! A column of the results as people see it.
 
 use serde::{Deserialize, Serialize};
+
+use super::catalogue::{BEST_RULE, COSTS, CROSSBAR, OPTIMUM, SARSA, SWITCH};
 
 /// What a study's trials run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,13 +13,17 @@ pub enum Subject {
     Switch,
 }
 
+/// A column of the results. `results.csv` has them all; tables for people and charts have some.
 #[derive(Debug, Clone, Copy)]
 pub struct Quantity {
     pub name: &'static str,
     pub label: &'static str,
+    pub unit: &'static str,
+    /// A caption for its chart.
+    pub meaning: &'static str,
     pub scale: Scale,
-    /// Whether tables and charts show it. `results.csv` has them all.
-    pub is_shown: bool,
+    pub is_tabled: bool,
+    pub is_charted: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,56 +37,11 @@ pub enum Scale {
     Wide,
 }
 
-const fn shown(name: &'static str, label: &'static str, scale: Scale) -> Quantity {
-    Quantity { name, label, scale, is_shown: true }
+impl Quantity {
+    pub fn is_cost(self) -> bool {
+        COSTS.iter().any(|cost| cost.name == self.name)
+    }
 }
-
-const fn kept(name: &'static str, label: &'static str, scale: Scale) -> Quantity {
-    Quantity { name, label, scale, is_shown: false }
-}
-
-const CROSSBAR: &[Quantity] = &[
-    shown("excess_cost", "Excess cost", Scale::Excess),
-    shown("converged", "Trials that converged", Scale::Share),
-    shown("optimal", "Answers optimal on the levels", Scale::Share),
-    shown("mean_iterations", "Mean iterations", Scale::Linear),
-    shown("p99_iterations", "Iterations, 99th percentile", Scale::Linear),
-    shown("mean_clocks", "Mean clocks", Scale::Linear),
-    kept("converged_iterations", "Mean iterations of converged trials", Scale::Linear),
-    kept("converged_late", "Converged trials that took over five times the mean", Scale::Share),
-    kept("proved", "Answers proved optimal", Scale::Share),
-];
-
-const SARSA: &[Quantity] = &[
-    shown("policy_loss", "Loss of the learned policy", Scale::Linear),
-    shown("slots_to_learn", "Slots to learn", Scale::Wide),
-    shown("learned", "Seeds that learned", Scale::Share),
-    shown("loss", "Loss while learning", Scale::Linear),
-    shown("best_rule_loss", "Best fixed rule", Scale::Linear),
-    shown("optimal_loss", "Optimum", Scale::Linear),
-    kept("judged_exactly", "Whether policies were judged exactly", Scale::Linear),
-];
-
-const SWITCH: &[Quantity] = &[
-    shown("mean_delay", "Mean delay in slots", Scale::Wide),
-    shown("throughput", "Throughput", Scale::Share),
-    shown("p99_delay", "Delay in slots, 99th percentile", Scale::Wide),
-    shown("loss", "Cells lost", Scale::Excess),
-    shown("mean_iterations", "Mean iterations", Scale::Linear),
-    shown("deadline", "Iterations that fit a slot", Scale::Linear),
-    kept("max_delay", "Longest delay in slots", Scale::Wide),
-    kept("weighted_loss", "Weighted loss", Scale::Linear),
-    kept("proved", "Decisions proved optimal", Scale::Share),
-];
-
-pub const COSTS: &[Quantity] = &[
-    shown("luts", "LUTs", Scale::Linear),
-    shown("ffs", "Flip-flops", Scale::Linear),
-    shown("brams", "Block RAMs", Scale::Linear),
-    shown("dsps", "DSPs", Scale::Linear),
-    shown("fmax_mhz", "Frequency in MHz", Scale::Linear),
-    shown("mean_ns", "Mean decision time in ns", Scale::Linear),
-];
 
 impl Subject {
     pub fn measures(self) -> &'static [Quantity] {
@@ -94,6 +55,16 @@ impl Subject {
     /// The measure that is weighed against cost. Less is better.
     pub fn quality(self) -> Quantity {
         self.measures()[0]
+    }
+
+    /// The measures that the quality is shown beside.
+    pub fn yardsticks(self) -> &'static [Quantity] {
+        if self == Self::Sarsa { &[BEST_RULE, OPTIMUM] } else { &[] }
+    }
+
+    /// Whether a chart of this shows the rivals and yardsticks too.
+    pub fn is_compared(self, quantity: Quantity) -> bool {
+        [self.quality().name, "loss", "throughput", "p99_delay"].contains(&quantity.name)
     }
 
     /// The key that sets the core's precision.

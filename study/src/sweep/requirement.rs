@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use arbiloom_spec::{Error, Result};
 
-use super::quantity::COSTS;
+use super::catalogue::COSTS;
 use super::{Costing, Description};
 
 #[derive(Debug, Clone, PartialEq)]

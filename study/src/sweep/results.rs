@@ -3,8 +3,8 @@
 use arbiloom_spec::Result;
 use itertools::Itertools;
 
-use super::quantity::COSTS;
-use super::{Costing, Description, Folder, Quantity, Scale, Status};
+use super::catalogue::COSTS;
+use super::{Costing, Description, Folder, Quantity, Record, Scale, Status};
 
 pub struct Results {
     pub study: Description,
@@ -18,6 +18,8 @@ pub struct Row {
     pub reason: Option<String>,
     /// The clocks on which its Verilog agreed with the model.
     pub verified: Option<u64>,
+    /// How its costs were found.
+    pub cost: Costing,
     /// By column, and NaN where there is none.
     figures: Box<[f64]>,
 }
@@ -40,8 +42,8 @@ impl Results {
                 });
                 (figures[column], next) = (value.as_float().unwrap_or(f64::NAN), column + 1);
             }
-            let (status, reason, verified) = (record.status, record.reason, record.verified);
-            rows.push(Row { status, reason, verified, figures: figures.into() });
+            let Record { status, reason, verified, cost, .. } = record;
+            rows.push(Row { status, reason, verified, cost, figures: figures.into() });
         }
         Ok(Self { study, rows, columns })
     }
@@ -73,13 +75,20 @@ impl Results {
     /// A figure for people. An estimate has a `~` in front.
     pub fn text(&self, point: usize, name: &str) -> Option<String> {
         let scale = self.study.subject.quantity(name).map_or(Scale::Linear, |quantity| quantity.scale);
-        let is_estimate = self.study.cost == Costing::Estimate && COSTS.iter().any(|cost| cost.name == name);
+        let is_estimate =
+            self.rows[point].cost == Costing::Estimate && COSTS.iter().any(|cost| cost.name == name);
         Some(format!("{}{}", if is_estimate { "~" } else { "" }, scale.text(self.get(point, name)?)))
     }
 
-    /// Whether any point has a figure here. A core that needs no RAMs or DSPs has none of those.
+    pub fn interval_text(&self, point: usize, name: &str) -> Option<String> {
+        self.interval(point, name).filter(|(low, high)| low < high)?;
+        let [low, high] = ["low", "high"].map(|end| self.text(point, &format!("{name}_{end}")));
+        Some(format!("{} to {}", low?, high?))
+    }
+
+    /// Whether any point has a figure here. RAMs, DSPs and losses that are 0 throughout count as none.
     pub fn has(&self, name: &str) -> bool {
-        let may_be_zero = !["brams", "dsps"].contains(&name);
+        let may_be_zero = !["brams", "dsps", "loss"].contains(&name);
         (0..self.rows.len())
             .any(|point| self.get(point, name).is_some_and(|figure| may_be_zero || figure > 0.0))
     }
@@ -89,7 +98,7 @@ impl Results {
         self.study
             .subject
             .quantities()
-            .filter(|quantity| quantity.is_shown && self.has(quantity.name))
+            .filter(|quantity| quantity.is_tabled && self.has(quantity.name))
             .collect()
     }
 

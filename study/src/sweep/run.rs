@@ -7,9 +7,9 @@ use arbiloom_sim::trials::{self, Measure, Progress};
 use arbiloom_spec::{Design, Error, Result, switch};
 use itertools::Itertools;
 
+use super::catalogue::COSTS;
 use super::costs::{Costs, Memory};
 use super::folder::{Folder, Record, Status};
-use super::quantity::COSTS;
 use super::{Costing, Shard, Study};
 
 /// The most points of one family that run together: a few vectors' worth.
@@ -156,7 +156,8 @@ impl Record {
         }
     }
 
-    fn with_costs(mut self, Costs { cells, fmax_mhz, shortfall }: Costs) -> Self {
+    fn with_costs(mut self, Costs { method, cells, fmax_mhz, shortfall }: Costs) -> Self {
+        self.cost = method;
         let clocks = self.figures.get("mean_clocks").and_then(|clocks| clocks.as_float());
         let mean_ns = clocks.zip(fmax_mhz).map(|(clocks, mhz)| 1e3 * clocks / mhz);
         let values =

@@ -1,0 +1,81 @@
+//! What the report's pictures have in common.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::plot::{self, Point, Series};
+use crate::sweep::{Costing, Quantity, Requirement, Results, Scale, Status, Subject};
+
+#[derive(Serialize)]
+pub struct Picture {
+    /// Its file's name, without `.svg`.
+    pub name: String,
+    pub svg: String,
+    pub caption: String,
+}
+
+pub struct Drawing<'a> {
+    pub results: &'a Results,
+    pub requirements: &'a [Requirement],
+    /// The recommended point, or the nearest miss.
+    pub chosen: Option<usize>,
+    pub recommended: Option<usize>,
+}
+
+impl Picture {
+    pub fn new(name: &str, svg: String, caption: &[&str]) -> Self {
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+        Self { name, svg, caption: caption.iter().filter(|part| !part.is_empty()).join(" ") }
+    }
+}
+
+impl Drawing<'_> {
+    /// The axes that have something to show along them, the most telling first.
+    pub fn axes(&self) -> Vec<usize> {
+        let study = &self.results.study;
+        let first = ["load", study.subject.width_key()];
+        let rank = |&at: &usize| {
+            let axis = &study.axes[at];
+            let place = first.iter().position(|&key| key == axis.key).unwrap_or(first.len());
+            (place, !axis.is_numeric(), axis.key == "seed", usize::MAX - axis.values.len())
+        };
+        (0..study.axes.len()).filter(|&at| study.axes[at].values.len() > 1).sorted_by_key(rank).collect()
+    }
+
+    /// A point's figure at `x`, with its interval.
+    pub fn point(&self, point: usize, x: f64, quantity: Quantity) -> Point {
+        let drawn = Point::new(x, self.results.get(point, quantity.name).unwrap_or(f64::NAN));
+        let interval = self.results.interval(point, quantity.name).filter(|(low, high)| low < high);
+        let drawn = interval.into_iter().fold(drawn, |drawn, (low, high)| drawn.within(low, high));
+        if self.recommended == Some(point) { drawn.ringed() } else { drawn }
+    }
+
+    /// An axis for a quantity, logarithmic if its figures at `points` span decades.
+    pub fn scale(&self, quantity: Quantity, points: impl Iterator<Item = usize>) -> plot::Axis {
+        let figures = points.filter_map(|point| self.results.get(point, quantity.name));
+        let ends = figures.filter(|&figure| figure > 0.0 && figure.is_finite()).minmax().into_option();
+        let is_wide = ends.is_some_and(|(least, most)| most > 20.0 * least);
+        let is_estimate = quantity.is_cost() && self.results.study.cost == Costing::Estimate;
+        let axis =
+            plot::Axis::new(format!("{}{}", quantity.unit, if is_estimate { ", estimated" } else { "" }));
+        match quantity.scale {
+            Scale::Share if self.results.study.subject == Subject::Switch => axis.percent().including(1.0),
+            Scale::Share => axis.percent().including(0.0).including(1.0),
+            Scale::Excess if is_wide => axis.percent().log(),
+            Scale::Excess => axis.percent().including(0.0),
+            Scale::Wide if is_wide => axis.log(),
+            Scale::Wide => axis.including(0.0),
+            Scale::Linear => axis,
+        }
+    }
+
+    pub fn has_ended_well(&self, point: usize) -> bool {
+        self.results.rows[point].status == Status::Ok
+    }
+
+    /// A line at each bound on a quantity.
+    pub fn bounds(&self, quantity: Quantity, line: fn(String, f64) -> Series) -> Vec<Series> {
+        let bounds = self.requirements.iter().filter(|requirement| requirement.name == quantity.name);
+        bounds.map(|requirement| line(requirement.to_string(), requirement.bound)).collect()
+    }
+}

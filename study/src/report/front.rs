@@ -1,0 +1,91 @@
+//! Quality against cost, with the rival cores.
+
+use itertools::Itertools;
+
+use super::drawing::{Drawing, Picture};
+use super::slices::{Slice, Slices};
+use crate::plot::{Chart, Series, pareto_front};
+use crate::sweep::{COSTS, Costing, Quantity, Scale};
+
+const FRONTS: usize = 4;
+/// A chart of more points than this labels only those on its front.
+const LABELLED: usize = 16;
+
+impl Drawing<'_> {
+    /// One chart for each problem, such as each number of ports, since only its points compete.
+    pub fn fronts(&self) -> Vec<Picture> {
+        if !self.results.has("luts") {
+            return Vec::new();
+        }
+        let slices = Slices::new(&self.results.study, self.results.problem_axes(), FRONTS, self.chosen);
+        let meaning =
+            "Lower and further left is better, and the staircase is the best to be had for each cost.";
+        let picture = |(number, slice): (usize, &Slice)| {
+            Picture::new(&format!("pareto-{number}"), self.front(slice).svg(), &[meaning, &slices.caption])
+        };
+        (1..).zip(&slices.all).map(picture).collect()
+    }
+
+    fn front(&self, slice: &Slice) -> Chart {
+        let (results, study) = (self.results, &self.results.study);
+        let (cost, quality) = (Quantity { scale: Scale::Wide, ..COSTS[0] }, study.subject.quality());
+        let place = |point| results.get(point, cost.name).zip(results.get(point, quality.name));
+        let problem = results.problem(slice.origin);
+        let points = (0..results.rows.len())
+            .filter(|&point| place(point).is_some() && results.problem(point) == problem);
+        let (points, unfit): (Vec<_>, Vec<_>) = points.partition(|&point| self.has_ended_well(point));
+        let places = points.iter().filter_map(|&point| place(point)).collect_vec();
+        let front = pareto_front(&places);
+
+        let own_axes = self.axes().into_iter().filter(|at| !results.problem_axes().contains(at));
+        let (numbers, names): (Vec<_>, Vec<_>) = own_axes.partition(|&at| study.axes[at].is_numeric());
+        let text = |point, at: usize| Some(study.axes[at].text(study.index(point, at)?));
+        let family = |point| match study.reference(point) {
+            Some(reference) => reference.name.clone(),
+            None => {
+                names.first().and_then(|&at| text(point, at)).unwrap_or_else(|| study.name_of_core().into())
+            }
+        };
+        let label = |point| {
+            let parts = numbers.iter().chain(names.iter().skip(1)).filter_map(|&at| {
+                let (key, text) = (&study.axes[at].key, text(point, at)?);
+                let bits = if text == "1" { "bit" } else { "bits" };
+                Some(if key == study.subject.width_key() {
+                    format!("{text} {bits}")
+                } else {
+                    format!("{key} {text}")
+                })
+            });
+            let parts = parts.chain(results.rows[point].verified.map(|_| "verified".into()));
+            parts.collect_vec().join(", ")
+        };
+        let mark = |&point: &usize| {
+            let mark = self.point(point, place(point).map_or(f64::NAN, |(luts, _)| luts), quality);
+            let is_named = points.len() <= LABELLED || front.iter().any(|&index| points[index] == point);
+            if is_named && !label(point).is_empty() { mark.labelled(label(point)) } else { mark }
+        };
+        let families = points.iter().map(|&point| family(point)).unique().map(|name| {
+            let series =
+                Series::scatter(&name, points.iter().filter(|&&point| family(point) == name).map(mark));
+            if study.cost == Costing::Estimate { series.hollow() } else { series }
+        });
+        let yardsticks = study.subject.yardsticks().iter().filter_map(|yardstick| {
+            Some(Series::level(yardstick.label, results.get(*points.first()?, yardstick.name)?))
+        });
+        let all = || points.iter().chain(&unfit).copied();
+        let title = [&format!("{} against LUTs", quality.label), &slice.name]
+            .iter()
+            .filter(|it| !it.is_empty())
+            .join(", ");
+        Chart::new(title, self.scale(cost, all()), self.scale(quality, all()))
+            .with(Series::front("Pareto front", front.iter().map(|&index| places[index])))
+            .with_all(families)
+            .with_all(
+                (!unfit.is_empty())
+                    .then(|| Series::scatter("failed or did not fit", unfit.iter().map(mark)).hollow()),
+            )
+            .with_all(yardsticks)
+            .with_all(self.bounds(quality, Series::level))
+            .with_all(self.bounds(cost, Series::cursor))
+    }
+}
