@@ -51,7 +51,7 @@ impl Axis {
     }
 
     /// `value` to this many significant digits, or to a whole number if that has more.
-    pub(super) fn format(&self, value: f64, digits: usize) -> String {
+    pub(crate) fn format(&self, value: f64, digits: usize) -> String {
         if !self.categories.is_empty() {
             return self.categories.get(value as usize).cloned().unwrap_or_default();
         }

@@ -114,6 +114,15 @@ impl<'a> Canvas<'a> {
         self.draw(Rectangle::new(corners.map(|(x, y)| (units(x), units(y))), colour.filled()));
     }
 
+    pub fn outline(&self, [(left, top), (right, bottom)]: [Place; 2], colour: RGBColor, width: f64) {
+        let middle = ((left + right) / 2.0, top);
+        self.line(
+            [middle, (right, top), (right, bottom), (left, bottom), (left, top), middle],
+            colour,
+            width,
+        );
+    }
+
     pub fn disc(&self, (x, y): Place, radius: f64, colour: impl Color) {
         self.draw(Circle::new((units(x), units(y)), units(radius), colour.filled()));
     }

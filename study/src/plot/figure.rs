@@ -15,6 +15,11 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// Keeps a place on a sheet.
+    pub fn blank(width: f64) -> Self {
+        Self { width, height: 1.0, title: String::new(), elements: String::new() }
+    }
+
     /// Rows of figures, from the top left.
     pub fn sheet(title: &str, rows: impl IntoIterator<Item = impl IntoIterator<Item = Self>>) -> Self {
         let mut sheet = Self { width: 0.0, height: 0.0, title: title.into(), elements: String::new() };

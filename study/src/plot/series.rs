@@ -62,13 +62,14 @@ pub struct Series {
     pub(super) points: Vec<Point>,
     pub(super) style: Option<usize>,
     pub(super) hollow: bool,
+    pub(super) grey: bool,
 }
 
 impl Series {
     /// Joined in the order given. Many intervals become a band.
     pub fn line(name: impl Into<String>, points: impl IntoIterator<Item = impl Into<Point>>) -> Self {
         let points = points.into_iter().map_into().collect();
-        Self { name: name.into(), shape: Shape::Line, points, style: None, hollow: false }
+        Self { name: name.into(), shape: Shape::Line, points, style: None, hollow: false, grey: false }
     }
 
     pub fn scatter(name: impl Into<String>, points: impl IntoIterator<Item = impl Into<Point>>) -> Self {
@@ -114,9 +115,14 @@ impl Series {
         Self { hollow: true, ..self }
     }
 
+    /// In the grey of guides, taking none of the chart's colours.
+    pub fn grey(self) -> Self {
+        Self { grey: true, ..self }
+    }
+
     /// Whether it shows data in a colour of its own, and is no guide.
     pub(super) fn is_coloured(&self) -> bool {
-        matches!(self.shape, Shape::Line | Shape::Scatter | Shape::Bars { .. })
+        !self.grey && matches!(self.shape, Shape::Line | Shape::Scatter | Shape::Bars { .. })
     }
 
     pub(super) fn xs(&self) -> impl Iterator<Item = f64> {

@@ -1,1 +1,45 @@
-//! The viewer.
+//! Watching the models work: in a browser, or as a picture in a file.
+//!
+//! The page holds no model and the server holds no state but a cache. The page sends its whole form, and
+//! gets back the pieces of HTML that show it.
+
+mod crossbar;
+mod form;
+mod page;
+mod sarsa;
+mod server;
+
+use std::collections::BTreeMap;
+
+use arbiloom_spec::Result;
+use minijinja::Value;
+use serde::Serialize;
+
+pub use crossbar::solve_picture;
+use form::Form;
+pub use sarsa::Training;
+pub use server::Server;
+
+/// One kind of core's page.
+trait Viewer: Send + Sync {
+    /// The page's template, and what it is filled with.
+    fn page(&self) -> (&'static str, Value);
+
+    fn scene(&self, form: &Form) -> Result<Scene>;
+
+    /// What the page asks for by this name, if there is such a thing.
+    fn extra(&self, name: &str, form: &Form) -> Option<Result<String>>;
+}
+
+/// What the page shows at one iteration or slot.
+#[derive(Serialize)]
+struct Scene {
+    at: u64,
+    last: u64,
+    /// A step from `last` goes past a deadline.
+    can_overrun: bool,
+    /// The HTML inside each element, by its id.
+    parts: BTreeMap<String, String>,
+    /// The value in force for each setting's field.
+    in_force: BTreeMap<String, String>,
+}

@@ -1,0 +1,183 @@
+//! A training run that can be looked at from any slot.
+
+use std::collections::BTreeMap;
+
+use arbiloom_sim::sarsa::{Judge, Race, Tally};
+use arbiloom_spec::sarsa::{Rival, Sarsa};
+use itertools::Itertools;
+
+use super::{policy_map, snapshot};
+use crate::plot::{Axis, Chart, Figure, Series};
+use crate::view::page::{count, number, percent};
+
+const CURVE_POINTS: u64 = 200;
+/// The whole race is kept at every so many points; other slots are run again from there.
+const POINTS_A_COPY: u64 = 2;
+/// The points that the recent loss looks back over.
+const RECENT_POINTS: usize = 10;
+/// The most slots between two reports of progress.
+const STRETCH: u64 = 1 << 16;
+/// Judging a policy of more states would make scrubbing slow.
+const JUDGED_STATES: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Curves {
+    Loss,
+    Recent,
+    J,
+}
+
+impl Curves {
+    pub const ALL: [Self; 3] = [Self::Loss, Self::Recent, Self::J];
+
+    pub fn name(self) -> &'static str {
+        ["loss so far", "recent loss", "J so far"][self as usize]
+    }
+}
+
+pub struct Training {
+    sarsa: Sarsa,
+    /// At each point of the curves, each link's tally.
+    tallies: Vec<Vec<Tally>>,
+    /// By the slots that each has run.
+    copies: BTreeMap<u64, Race>,
+    judge: Option<Judge>,
+}
+
+impl Training {
+    /// Runs the learner and its rivals for the design's slots. `progress` hears how many more are done.
+    pub fn run(sarsa: &Sarsa, progress: impl Fn(u64)) -> Self {
+        let points =
+            (1..=CURVE_POINTS).map(|point| sarsa.slots * point / CURVE_POINTS).filter(|&slot| slot > 0);
+        let last_snapshot = sarsa.slots.saturating_sub(snapshot::SLOTS);
+        let mut race = Race::new(sarsa, 0);
+        let (mut done, mut tallies, mut copies) = (0, Vec::new(), BTreeMap::from([(0, race.clone())]));
+        let mut run_to = |race: &mut Race, slot: u64| {
+            while done < slot {
+                let slots = STRETCH.min(slot - done);
+                race.run(slots);
+                progress(slots);
+                done += slots;
+            }
+        };
+        for (point, slot) in (1..).zip(points.dedup()) {
+            if (race.links[0].tally.slots..slot).contains(&last_snapshot) {
+                run_to(&mut race, last_snapshot);
+                copies.insert(last_snapshot, race.clone());
+            }
+            run_to(&mut race, slot);
+            tallies.push(race.links.iter().map(|link| link.tally).collect());
+            if point % POINTS_A_COPY == 0 || slot == sarsa.slots {
+                copies.insert(slot, race.clone());
+            }
+        }
+        let judge = if sarsa.states() <= JUDGED_STATES { Judge::new(sarsa) } else { None };
+        Self { sarsa: sarsa.clone(), tallies, copies, judge }
+    }
+
+    /// The race at its end.
+    pub fn race(&self) -> &Race {
+        &self.copies[&self.slots()]
+    }
+
+    /// The loss curves, the last policy and the last slots, as SVG.
+    pub fn picture(&self, name: &str) -> String {
+        self.sheet(name, self.slots(), Curves::Loss, Rival::Priority)
+    }
+
+    pub(super) fn slots(&self) -> u64 {
+        self.sarsa.slots
+    }
+
+    pub(super) fn sheet(&self, name: &str, at: u64, curves: Curves, rival: Rival) -> String {
+        let [losses, policy, learner, rival] = self.figures(at, curves, rival);
+        let rows = match self.sarsa.classes.len() {
+            2 => vec![vec![losses, policy], vec![learner, rival]],
+            _ => vec![vec![losses, policy], vec![learner], vec![rival]],
+        };
+        Figure::sheet(&format!("{name} after {} slots", count(at)), rows).to_string()
+    }
+
+    /// The curves, the policy after `at` slots, and the snapshots of the learner and of `rival` up to then.
+    pub(super) fn figures(&self, at: u64, curves: Curves, rival: Rival) -> [Figure; 4] {
+        let start = at.saturating_sub(snapshot::SLOTS);
+        let (copied, race) = self.copies.range(..=start).next_back().expect("the start is kept");
+        let mut race = race.clone();
+        race.run(start - copied);
+        let next = |_| {
+            race.run(1);
+            race.links.iter().map(|link| link.slot).collect_vec()
+        };
+        let slots = (start..at).map(next).collect_vec();
+        let snapshot = |link: usize| {
+            let own = slots.iter().map(|links| links[link]).collect_vec();
+            snapshot::figure(&self.sarsa, race.links[link].scheduler.name(), link, start, &own)
+        };
+        let policy = race.learner().policy();
+        let title = format!("Class served first, after {} slots", count(at));
+        let map = policy_map::figure(&self.sarsa, &policy, &title, &self.verdict(&policy));
+        [self.chart(at, curves), map, snapshot(0), snapshot(1 + rival as usize)]
+    }
+
+    pub(super) fn csv(&self, curves: Curves) -> String {
+        let heading = ["slots", "learner"].into_iter().chain(Rival::ALL.map(Rival::key)).join(",");
+        let rows = self.tallies.iter().enumerate().map(|(point, links)| {
+            format!(
+                "{},{}\n",
+                links[0].slots,
+                (0..links.len()).map(|link| self.value(curves, point, link)).join(",")
+            )
+        });
+        format!("{heading}\n{}", rows.format(""))
+    }
+
+    fn verdict(&self, policy: &[u8]) -> String {
+        let judged = self.judge.as_ref().and_then(|judge| Some((judge, judge.loss(policy)?)));
+        let Some((judge, loss)) = judged else { return String::new() };
+        let excess = match judge.excess(loss) {
+            Some(..5e-5) => ": optimal".into(),
+            Some(excess) => format!(": {} over the optimum", percent(excess)),
+            None => String::new(),
+        };
+        format!("This policy's exact loss is {}{excess}", number(loss))
+    }
+
+    fn value(&self, curves: Curves, point: usize, link: usize) -> f64 {
+        let (sarsa, now) = (&self.sarsa, self.tallies[point][link]);
+        match curves {
+            Curves::Loss => now.loss(sarsa),
+            Curves::J => now.j(sarsa),
+            Curves::Recent => {
+                let then = point
+                    .checked_sub(RECENT_POINTS)
+                    .map_or(Tally::default(), |then| self.tallies[then][link]);
+                (now.weighted_drops(sarsa) - then.weighted_drops(sarsa)) / (now.slots - then.slots) as f64
+            }
+        }
+    }
+
+    fn chart(&self, at: u64, curves: Curves) -> Figure {
+        let lines = self.race().links.iter().enumerate().map(|(place, link)| {
+            let points = self.tallies.iter().enumerate();
+            let points =
+                points.map(|(point, links)| (links[0].slots as f64, self.value(curves, point, place)));
+            Series::line(link.scheduler.name(), points).style(place)
+        });
+        let (title, unit) = match curves {
+            Curves::Loss => ("Loss so far".into(), "weighted drops per slot"),
+            Curves::J => ("The loss function J so far".into(), "weighted share of cells dropped"),
+            Curves::Recent => {
+                let window = self.tallies[RECENT_POINTS.min(self.tallies.len()) - 1][0].slots;
+                (format!("Loss over the last {} slots", count(window)), "weighted drops per slot")
+            }
+        };
+        let optimum = self.judge.as_ref().filter(|_| curves != Curves::J).map(Judge::optimum);
+        Chart::new(title, Axis::new("slots").whole().including(0.0), Axis::new(unit))
+            // The learner is first in the legend, and drawn again to lie on top.
+            .with_all(lines.clone().chain(lines.take(1)))
+            .with_all(optimum.map(|loss| Series::level("exact optimum", loss)))
+            .with_all((at < self.slots()).then(|| Series::cursor("", at as f64)))
+            .size(snapshot::PAIR_WIDTH, 340)
+            .figure()
+    }
+}
