@@ -33,3 +33,31 @@ pub fn map_levels(mapping: &Mapping, counts: &[u32], classes: &[u32], levels: &m
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use arbiloom_spec::Design;
+
+    use super::*;
+
+    fn levels<const N: usize>(settings: &str, counts: [u32; N], class: u32) -> [u32; N] {
+        let design = Design::example("greedy", &format!("traffic=uniform {settings}"));
+        let mut levels = [0; N];
+        map_levels(&design.switch.unwrap().mapping, &counts, &[class; N], &mut levels);
+        levels
+    }
+
+    #[test]
+    fn each_scale_gives_its_documented_levels() {
+        assert_eq!(levels("", [0, 1, 2, 3, 4, 100, 4095, 1 << 30], 0), [191, 191, 175, 167, 159, 86, 0, 0]);
+        assert_eq!(levels("priority_bits=3", [1, 2, 4, 8, 16, 32, 99], 0), [5, 4, 3, 2, 1, 0, 0]);
+        assert_eq!(levels("priority_bits=1", [1, 2, 99], 0), [1, 0, 0]);
+        assert_eq!(levels("classes=3", [4, 8], 2), levels("classes=3", [1, 2], 0));
+        assert_eq!(levels("scale=linear priority_bits=4", [1, 2, 15, 99], 0), [15, 14, 1, 1]);
+        assert_eq!(levels("scale=linear priority_bits=4 classes=2", [1, 2, 99], 0), [14, 12, 0]);
+        assert_eq!(
+            [0, 1, 2, 3].map(|class| levels("priority=class classes=3", [9], class)[0]),
+            [0, 85, 170, 170]
+        );
+    }
+}

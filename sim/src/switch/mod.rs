@@ -13,6 +13,8 @@ mod run;
 mod slots;
 mod stimulus;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use arbiloom_spec::sarsa::Cells;
 use arbiloom_spec::switch::{Class, Switch};

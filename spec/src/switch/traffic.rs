@@ -123,7 +123,12 @@ fn scaled(rates: Vec<f64>, ports: usize, load: f64) -> Vec<f64> {
 }
 
 fn read_matrix(path: &Path, load: Option<f64>) -> Result<Traffic> {
-    let matrix = Matrix::read(path)?;
+    let matrix = Matrix::read(path).map_err(|error| match error.advice() {
+        Some(_) => error,
+        None => {
+            error.help("it was read as a rate matrix; a trace has rows of time,input,output,class,length")
+        }
+    })?;
     matrix.refuse(|rate| rate > 1e18, |rate| format!("{rate:e} is too large for a rate"))?;
     let (name, ports) = (path.display(), matrix.ports);
     let rates: Vec<f64> = matrix.cells.iter().map(|rate| rate.unwrap_or(0.0)).collect();

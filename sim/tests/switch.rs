@@ -1,0 +1,102 @@
+//! The switch against queueing theory, published figures and its own promises.
+
+use arbiloom_sim::switch::{Results, simulate};
+use arbiloom_spec::{Design, Setting};
+
+const PATTERNS: [&str; 4] = ["uniform", "quasi-diagonal", "log-diagonal", "diagonal"];
+
+fn run_all(designs: &[Design]) -> Vec<Results> {
+    simulate(designs, &|_| {}).into_iter().map(Result::unwrap).collect()
+}
+
+fn run(core: &str, settings: &str) -> Results {
+    run_all(&[Design::example(core, settings)]).remove(0)
+}
+
+fn on_each_pattern(core: &str, settings: &str) -> Vec<Results> {
+    run_all(&PATTERNS.map(|pattern| Design::example(core, &format!("traffic={pattern} {settings}"))))
+}
+
+#[test]
+fn an_output_queued_switch_has_the_delay_that_theory_gives() {
+    let results = run("islip", "ports=16 traffic=uniform load=0.8 fabric=output-queued slots=400000");
+    // Binomial arrivals at a server that takes one slot: (n − 1)/n × ρ/2(1 − ρ).
+    let (found, margin) = (results.all.mean_delay.unwrap(), results.all.margins.mean_delay.unwrap());
+    assert!((found - 1.875).abs() < 1.5 * margin && margin < 0.03, "{found} ± {margin}");
+}
+
+/// Meng, Gong and Xu, arXiv 2010.08620, Table 1.
+#[test]
+fn islip_carries_its_published_throughput() {
+    let results = on_each_pattern("islip", "ports=64 load=0.9999 slots=200000 warmup=200000");
+    for (results, published) in results.iter().zip([0.9956, 0.8043, 0.8316, 0.8296]) {
+        let found = results.all.throughput.unwrap();
+        assert!((found - published).abs() < 0.01, "{found} for {published}");
+    }
+}
+
+#[test]
+fn hopfield_carries_98_percent_within_32_iterations() {
+    for results in on_each_pattern("hopfield", "ports=16 max_iterations=32 load=0.9999 slots=40000") {
+        assert!(results.all.throughput.unwrap() >= 0.98, "{results:?}");
+    }
+}
+
+#[test]
+fn the_guard_serves_a_cell_that_weights_alone_would_starve() {
+    // Two long flows hold the input and the output of one cell, which has a class to itself.
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("trace.csv");
+    std::fs::write(&trace, "time,input,output,class,cells\n0,0,0,1,9000\n0,1,1,1,9000\n0,0,1,2,1\n").unwrap();
+    let wait = |core: &str, settings: &[Setting]| {
+        let traffic = [Setting::new("ports", 2), Setting::new("traffic", trace.to_str().unwrap())];
+        let design = Design::load(core, &[&traffic, settings].concat()).unwrap();
+        run_all(&[design]).remove(0).classes[1].max_delay.unwrap()
+    };
+    assert_eq!(wait("hopfield", &[Setting::new("patience", 0)]), 9000);
+    for core in ["hopfield", "greedy", "islip", "wavefront"] {
+        assert!(wait(core, &[]) < 3 * 256, "{core}");
+    }
+}
+
+#[test]
+fn lanes_and_threads_change_no_result() {
+    let settings = |point: usize| {
+        let (load, pattern) = (0.3 + 0.015 * point as f64, PATTERNS[point % 4]);
+        format!(
+            "ports=5 max_iterations=12 slots=500 seed={point} load={load} traffic={pattern} classes={}",
+            1 + point % 3
+        )
+    };
+    let designs: Vec<Design> = (0..45).map(|point| Design::example("hopfield", &settings(point))).collect();
+    let alone: Vec<Results> = designs.chunks(1).flat_map(run_all).collect();
+    assert_eq!(run_all(&designs), alone);
+}
+
+#[test]
+fn a_more_urgent_class_waits_less_and_none_is_shut_out() {
+    for priority in ["length", "age"] {
+        let results =
+            run("hopfield", &format!("ports=4 traffic=bursty classes=3 priority={priority} slots=50000"));
+        let delays: Vec<f64> = results.classes.iter().map(|class| class.mean_delay.unwrap()).collect();
+        assert!(delays[0] * 1.2 < delays[1] && delays[1] * 1.2 < delays[2], "{delays:?}");
+        assert!(results.classes.iter().all(|class| class.throughput.unwrap() > 0.99));
+    }
+}
+
+#[test]
+fn slow_links_carry_their_rate_and_lose_the_rest() {
+    let results = run("greedy", "traffic=uniform load=0.8 link_rate=0.5 output_buffer=32 slots=20000");
+    let (throughput, loss) = (results.all.throughput.unwrap(), results.all.loss.unwrap());
+    assert!((throughput - 0.625).abs() < 0.005 && (loss - 0.375).abs() < 0.005, "{results:?}");
+}
+
+#[test]
+fn learning_links_lose_less_than_highest_priority_first() {
+    let loss = |output: &str| {
+        let settings = "ports=4 traffic=uniform load=0.85 classes=3 burst=[1,1,6] speedup=2 output_buffer=8";
+        run("islip", &format!("{settings} slots=200000 output={output}")).weighted_loss.unwrap()
+    };
+    let (learner, priority) = (loss("sarsa"), loss("priority"));
+    assert!(learner < 0.8 * priority, "{learner} against {priority}");
+}
