@@ -4,7 +4,7 @@ use arbiloom_spec::projection::{Projection, RECIPROCAL_BITS};
 use itertools::izip;
 use multiversion::multiversion;
 
-use super::lanes::{LaneSet, Lanes, members};
+use super::lanes::{LaneSet, Lanes, keep_in_lanes, members};
 
 #[derive(Clone, Copy, Default)]
 struct Neuron {
@@ -74,8 +74,9 @@ impl Array {
         for (neuron, earlier) in izip!(&self.neurons, earlier) {
             changes = changes.zip(neuron.potential.minus(*earlier), |a, b| a | b);
             *earlier = neuron.potential;
+            keep_in_lanes();
         }
-        changes.which(|change| change == 0)
+        changes.zeros()
     }
 
     /// Whether no row and no column has two lit neurons.
@@ -100,8 +101,9 @@ impl Array {
             row.mean = row.sum.map(mean);
             *column = Line { sum: Lanes::default(), mean: column.sum.map(mean) };
             sum_of_means = sum_of_means.plus(row.mean);
+            keep_in_lanes();
         }
-        let lift = sum_of_means.map(mean).plus(Lanes::splat(self.share));
+        let lift = sum_of_means.whole().map(mean).plus(Lanes::splat(self.share)).whole();
 
         // Counted from just over the lower threshold, dark outputs wrap around to beyond the lit ones.
         let first_grey = Lanes::splat(lower_threshold + 1);
@@ -116,12 +118,16 @@ impl Array {
                 column.sum = column.sum.plus(neuron.potential);
                 row_peak = row_peak.zip(output, u32::max);
                 greyest = greyest.zip(output.minus(first_grey), u32::min);
+                keep_in_lanes();
             }
             row.sum = sum;
             dimmest_row = dimmest_row.zip(row_peak, u32::min);
         }
-        greyest.which(|grey| grey >= upper_threshold - lower_threshold - 1)
-            & dimmest_row.which(|peak| peak >= upper_threshold)
+        let greys = upper_threshold - lower_threshold - 1;
+        greyest
+            .whole()
+            .zip(dimmest_row.whole(), |grey, peak| u32::from((grey < greys) | (peak < upper_threshold)))
+            .zeros()
     }
 }
 

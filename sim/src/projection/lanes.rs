@@ -1,5 +1,7 @@
 //! One number for each of the networks that run side by side.
 
+use std::hint::black_box;
+
 pub const LANES: usize = 16;
 
 /// A bit for each lane.
@@ -39,10 +41,29 @@ impl Lanes {
         self.zip(other, u32::wrapping_sub)
     }
 
+    /// The same numbers. Passing them through memory keeps the compiler from splitting the vector that
+    /// computes them to suit what reads them, which is three times as slow.
     #[inline(always)]
-    pub fn which(self, holds: impl Fn(u32) -> bool) -> LaneSet {
-        (0..LANES).fold(0, |set, lane| set | LaneSet::from(holds(self.0[lane])) << lane)
+    pub fn whole(self) -> Self {
+        black_box(self)
     }
+
+    /// The lanes that hold zero, which few do.
+    #[inline(always)]
+    pub fn zeros(self) -> LaneSet {
+        if self.whole().0.into_iter().min() != Some(0) {
+            return 0;
+        }
+        let numbers = self.whole().0;
+        (0..LANES).fold(0, |set, lane| set | LaneSet::from(numbers[lane] == 0) << lane)
+    }
+}
+
+/// Call this in a loop over `Lanes`. The compiler then cannot vectorise that loop, with slow gathers, and
+/// vectorises across the lanes instead.
+#[inline(always)]
+pub fn keep_in_lanes() {
+    black_box(());
 }
 
 pub fn members(set: LaneSet) -> impl Iterator<Item = usize> {
