@@ -1,7 +1,7 @@
 //! The rival cores' models against their definitions.
 
-use arbiloom_sim::crossbar::{self, Answer, Clocked, Job, Jobs, Kind};
-use arbiloom_sim::random;
+use arbiloom_sim::crossbar::{self, Answer, Clocked, Job, Jobs, Kind, Pins};
+use arbiloom_sim::{Frame, random};
 use arbiloom_spec::crossbar::Crossbar;
 use arbiloom_spec::{Design, Problem};
 use itertools::{Itertools, iproduct};
@@ -128,4 +128,30 @@ fn greedy_needs_its_whole_guarantee_when_each_pair_waits_for_the_one_before() {
     let chain = Problem::from_fn(core.shape, |i, j| Some((i + j) as u32));
     let answer = Clocked::new(&core).solve(&chain);
     assert_eq!((answer.pairs().count(), answer.clocks), (16, core.guaranteed_clocks()));
+}
+
+#[test]
+fn problems_back_to_back_keep_the_guarantee_and_leave_no_gap() {
+    for (name, input) in iproduct!(["islip", "wavefront", "greedy"], ["matrix", "rows"]) {
+        let core = core(name, &format!("ports=5 input={input}"));
+        let (problems, ports) = (problems(&core), core.priority_ports());
+        let (mut model, pins, mut frame) =
+            (crossbar::model(&core), Pins::new(&ports, core.shape), Frame::new(&ports));
+        frame.set(pins.in_valid, true);
+        frame.set(pins.out_ready, true);
+        let (mut taken, mut given) = (Vec::new(), Vec::new());
+        for clock in 0..200 {
+            pins.write_problem(&mut frame, taken.len() % pins.beats(), &problems[taken.len() / pins.beats()]);
+            model.settle(&mut frame);
+            taken.extend(pins.takes(&frame).then_some(clock));
+            given.extend(pins.gives(&frame).then_some(clock));
+            model.tick(&frame);
+        }
+        assert!(given.len() > 20);
+        for ((start, next_start), end) in
+            taken.iter().step_by(pins.beats()).tuple_windows().zip(given.iter().step_by(pins.beats()))
+        {
+            assert!(end - start <= core.guaranteed_clocks() && next_start == end, "{name}, {input}");
+        }
+    }
 }

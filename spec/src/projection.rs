@@ -5,7 +5,7 @@
 
 use crate::crossbar::{ITERATION_BITS, Shape};
 use crate::rivals::Rival;
-use crate::{Keys, Ports, Result};
+use crate::{Keys, Ports, Result, index_bits};
 
 /// Wide enough for every step, from 2^−26 least significant bits to 2^24.
 pub type Step = fixed::types::U26F38;
@@ -44,10 +44,13 @@ impl Projection {
         let max_iterations = keys.integer("max_iterations", 1..=u16::MAX, 5000)?;
         let is_on_bus = crate::bus::has_registers(keys)?;
         let deadline_port = keys.flag("deadline_port", is_on_bus)?;
-        let enough_bits = (shape.priority_bits + 8).clamp(16, MAX_STATE_BITS);
+        let dt = keys.decimal("dt", 0.001..=0.5, 0.05)?;
+        // A level should move a neuron by eight least significant bits or more.
+        let enough_bits =
+            (shape.priority_bits + index_bits((8.0 / dt).ceil() as usize)).clamp(16, MAX_STATE_BITS);
         let state_bits = keys.integer("state_bits", 4..=MAX_STATE_BITS, enough_bits)?;
         let scaled = |real: f64| Step::from_num(real) << state_bits;
-        let step = scaled(keys.decimal("dt", 0.001..=0.5, 0.05)?) / u64::from(shape.levels() - 1);
+        let step = scaled(dt) / u64::from(shape.levels() - 1);
 
         let lower = keys.decimal("lower_threshold", 0.0..=1.0, 0.3)?;
         let upper = keys.decimal("upper_threshold", 0.0..=1.0, 0.7)?;
@@ -178,4 +181,41 @@ fn scramble(seed: u64, index: u64) -> u32 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     (bits ^ bits >> 31) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::crossbar::Scheduler;
+    use crate::{Design, Setting};
+
+    fn read(settings: &str) -> Result<Projection> {
+        let settings = settings.split_whitespace().map(str::parse).collect::<Result<Vec<Setting>>>()?;
+        let design = Design::load("hopfield-paper", &settings)?;
+        let Scheduler::Projection(network) = &design.crossbar("this test")?.scheduler else { unreachable!() };
+        Ok(network.clone())
+    }
+
+    #[test]
+    fn the_time_step_is_within_half_a_percent_at_every_width() {
+        for (dt, bits, state) in itertools::iproduct!([0.001, 0.05, 0.3, 0.5], [1, 2, 8, 20], [4, 16, 25]) {
+            let network = read(&format!("dt={dt} priority_bits={bits} state_bits={state}")).unwrap();
+            assert!((network.dt() / dt - 1.0).abs() < 0.005, "{dt} became {}", network.dt());
+            assert!(network.drive(network.shape.levels()) <= 1 << state);
+        }
+    }
+
+    #[test]
+    fn the_default_state_tells_every_level_apart() {
+        for settings in ["priority_bits=1", "", "priority_bits=20", "dt=0.001", "dt=0.001 priority_bits=15"] {
+            assert!(read(settings).unwrap().step >= 1, "{settings}");
+        }
+    }
+
+    #[test]
+    fn thresholds_must_be_in_order_after_rounding() {
+        let message = |settings| read(settings).unwrap_err().to_string();
+        assert!(message("upper_threshold=0.2").contains("under upper_threshold, not 0.3 and 0.2"));
+        assert!(message("upper_threshold=0.31 state_bits=4").contains("4 state bits round them alike"));
+    }
 }

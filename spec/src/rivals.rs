@@ -63,11 +63,16 @@ impl Rival {
                 both its row and its column. Among equals, each wrapped diagonal goes first in turn."
                 .into(),
         };
-        let latency = format!(
-            "A clock to take the problem and one for each iteration, of which there are at most {}. Stopping \
-             sooner, when no request joins two free ports, takes one clock to notice.",
-            self.max_iterations
-        );
+        let most = self.max_iterations;
+        let latency = match self.algorithm {
+            Algorithm::Wavefront { .. } => {
+                format!("Always the same: a clock to take the problem, and {most} iterations.")
+            }
+            _ => format!(
+                "A clock to take the problem and one for each iteration, of which there are at most {most}. \
+             Stopping sooner, when no request joins two free ports, takes one clock to notice."
+            ),
+        };
         vec![
             ("Behaviour", behaviour + " Nothing is proved: out_optimal stays low."),
             ("Latency", latency),

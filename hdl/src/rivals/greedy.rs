@@ -2,9 +2,8 @@
 
 use arbiloom_spec::crossbar::Shape;
 
-use super::free_ports::FreePorts;
 use super::rotation::diagonals_behind;
-use crate::rtl::{Builder, Module, bit, concat, mux, tree, unsigned};
+use crate::rtl::{BIT, Builder, Module, Value, bit, concat, mux, tree, unsigned};
 
 pub fn picker(shape: Shape) -> Module {
     let Shape { ports, priority_bits } = shape;
@@ -13,7 +12,12 @@ pub fn picker(shape: Shape) -> Module {
         "Picks every request that is the most urgent in both its row and its column; ties go to the diagonal \
          whose turn comes first. Repeating this gives the same matching as taking requests in sorted order.",
     );
-    let free = FreePorts::new(&mut m, ports);
+    let request = m.input("request", unsigned(shape.crosspoints()), "a frame waits");
+    let working = m.input("working", BIT, "this clock is an iteration");
+    let [inputs, outputs] = ["input_free", "output_free"].map(|name| m.register(name, unsigned(ports)));
+    m.comment("The requests whose input and output are both free.");
+    let live = m.wire("live", request & concat((0..ports).map(|input| outputs.only_if(inputs.bit(input)))));
+    m.output("any_live", live.any(), "some request joins two free ports");
     let levels = m.input("levels", unsigned(shape.crosspoints() * priority_bits), "their priority levels");
     let behind = diagonals_behind(&mut m, ports);
 
@@ -21,7 +25,7 @@ pub fn picker(shape: Shape) -> Module {
     let mut winner = |name: String, crosspoint_on: &dyn Fn(usize) -> usize| {
         let line = m.instance(&name, &tournament);
         let crosspoints = || (0..ports).map(crosspoint_on);
-        m.connect(&line, "live", concat(crosspoints().map(|k| free.live.bit(k))));
+        m.connect(&line, "live", concat(crosspoints().map(|k| live.bit(k))));
         m.connect(&line, "levels", concat(crosspoints().map(|k| levels.field(k, priority_bits))));
         m.connect(&line, "behind", &behind);
         line.output("winner")
@@ -30,10 +34,18 @@ pub fn picker(shape: Shape) -> Module {
         (0..ports).map(|i| winner(format!("row_{i}"), &|d| i * ports + (i + d) % ports)).collect();
     let columns: Vec<_> =
         (0..ports).map(|j| winner(format!("column_{j}"), &|d| (ports + j - d) % ports * ports + j)).collect();
-    free.pair(&mut m, |i, j| {
-        let d = (ports + j - i) % ports;
-        rows[i].bit(d) & columns[j].bit(d)
-    });
+    let row = |i: usize| {
+        concat((0..ports).map(|j| {
+            let d = (ports + j - i) % ports;
+            rows[i].bit(d) & columns[j].bit(d)
+        }))
+    };
+    let pairs: Vec<_> = (0..ports).map(|input| m.wire(&format!("pairs_{input}"), row(input))).collect();
+    m.output("pairs", concat(&pairs), "such requests, at most one in each row and column");
+    let matched = [concat(pairs.iter().map(Value::any)), tree(pairs, |a, b| a | b)];
+    for (free, matched) in [inputs, outputs].iter().zip(matched) {
+        m.next(free).when(!&working, free.ty().most()).otherwise(free & !matched);
+    }
     m.finish()
 }
 

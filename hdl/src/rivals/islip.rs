@@ -14,7 +14,7 @@ pub fn picker(ports: usize) -> Module {
     let request = m.input("request", unsigned(ports * ports), "a frame waits");
     let grant = m.input("grant", request.ty(), "the pairs made so far");
     let working = m.input("working", BIT, "this clock is an iteration");
-    let first = m.input("first", BIT, "it is the problem's first");
+    let first = m.delay("first", !&working);
     let input_free = m.register("input_free", unsigned(ports));
     let output_matched = m.wire("output_matched", tree(grant.fields(ports), |a, b| a | b));
     m.comment("The pairs made so far are the first iteration's.");

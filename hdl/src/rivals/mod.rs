@@ -1,6 +1,5 @@
 //! The rival crossbar cores: one controller that gathers pairs, around a picker for each algorithm.
 
-mod free_ports;
 mod greedy;
 mod islip;
 mod rotation;
@@ -10,7 +9,7 @@ use arbiloom_spec::bits_for;
 use arbiloom_spec::crossbar::{ITERATION_BITS, Input};
 use arbiloom_spec::rivals::{Algorithm, Rival};
 
-use crate::rtl::{BIT, Builder, Module, unsigned};
+use crate::rtl::{BIT, Builder, Module, bit, unsigned};
 
 pub fn module(rival: &Rival) -> Module {
     let (shape, ports) = (rival.shape, rival.shape.ports);
@@ -21,8 +20,7 @@ pub fn module(rival: &Rival) -> Module {
     };
     let doc = format!(
         "Matches {ports} inputs to {ports} outputs. On each clock the picker adds pairs among the ports that \
-         are still free, until no request joins two such ports or iteration {} is over. The next problem can \
-         be taken while an answer is offered.",
+         are still free, for at most {} iterations. The next problem can be taken while an answer is offered.",
         rival.max_iterations
     );
     let mut m = Builder::with_ports("matcher", doc, &shape.ports(Input::Matrix));
@@ -32,23 +30,19 @@ pub fn module(rival: &Rival) -> Module {
     let offering = m.register("offering", BIT);
     let working = m.wire("working", &loaded & !&offering);
     let iterations = m.register("iterations", unsigned(bits_for(rival.max_iterations.into())));
-    let first = m.register("first", BIT);
     let request = m.register("request", unsigned(shape.crosspoints()));
     let grant = m.register("grant", request.ty());
 
     let pick = m.instance("pick", &picker);
-    let any_live = pick.output("any_live");
+    // A picker that cannot tell that nothing is left to match always takes its full time.
+    let any_live = if picker.has_port("any_live") { pick.output("any_live") } else { bit(true) };
     let finish = m.wire("finish", &working & (!&any_live | iterations.equals(rival.max_iterations - 1)));
     let reset = m.reset();
     let clear = m.wire("clear", reset | &offering & &out_ready);
 
-    for (port, value) in [
-        ("request", &request),
-        ("grant", &grant),
-        ("working", &working),
-        ("first", &first),
-        ("finish", &finish),
-    ] {
+    for (port, value) in
+        [("request", &request), ("grant", &grant), ("working", &working), ("finish", &finish)]
+    {
         if picker.has_port(port) {
             m.connect(&pick, port, value);
         }
@@ -64,7 +58,6 @@ pub fn module(rival: &Rival) -> Module {
     m.next(&loaded).reset(0).when(!&loaded, in_valid).when(&finish, 0);
     m.next(&offering).when(&clear, 0).when(&finish, 1);
     m.next(&iterations).when(&clear, 0).when(&working & any_live, &iterations + 1);
-    m.next(&first).otherwise(!&working);
     m.next(&request).when(!&loaded, in_request);
     m.next(&grant).when(&clear, 0).when(&working, &grant | pick.output("pairs"));
 

@@ -63,7 +63,8 @@ impl Matcher {
     /// One clock of work. Tells whether it was the problem's last.
     pub fn step(&mut self) -> bool {
         let matching = &mut self.matching;
-        let is_live = matching.is_live();
+        // A wave goes all the way around, whatever is left to match.
+        let is_live = matches!(self.picker, Picker::Wavefront { .. }) || matching.is_live();
         if is_live {
             match &mut self.picker {
                 Picker::Islip(islip) => islip.pick(matching),
