@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use arbiloom_sim::crossbar::{Assignment, Clocked};
-use arbiloom_spec::{Matrix, Problem, Result, Setting};
+use arbiloom_spec::{Matrix, Problem, Result, Setting, file};
 use serde_json::json;
 
 use crate::cli::{DesignArguments, Verdict};
@@ -17,6 +17,9 @@ pub struct Arguments {
     design: DesignArguments,
     /// A row for each input and a column for each output; it sets `ports`
     matrix: PathBuf,
+    /// Draw the matrix, the neurons and the energy, as SVG
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
@@ -27,6 +30,10 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let crossbar = design.crossbar("solve")?;
     let problem = matrix.problem(crossbar.shape.priority_bits)?;
     matrix.note.iter().for_each(|note| output::note(format!("note: {note}")));
+
+    if let Some(path) = &arguments.picture {
+        file::write(path, arbiloom_study::view::solve_picture(&design, &problem)?)?;
+    }
 
     let answer = Clocked::new(crossbar).solve(&problem);
     let best = Assignment::new(matrix.ports).solve(&problem).clone();
