@@ -44,7 +44,7 @@ fn leds(test: &SelfTest) -> Result<String> {
 #[test]
 fn sound_cores_pass() -> Result<()> {
     for (name, settings) in
-        [("islip", "ports=6"), ("hopfield-paper", "ports=2 max_iterations=50 priority_bits=20")]
+        [("islip", "ports=6"), ("hopfield", "ports=3 priority_bits=12"), ("atm-2-paper", "")]
     {
         let test = self_test(name, settings, str::to_owned)?;
         assert!(test.answers > Some(50), "{name}");

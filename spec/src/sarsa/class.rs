@@ -31,9 +31,9 @@ pub struct Class {
 impl Class {
     fn new(buffer: u32, weight: u32, levels: u32) -> Self {
         let (inner_levels, inner_cells) = (u64::from(levels - 2), u64::from(buffer - 1).max(1));
-            // A step that shared a factor with the count would never reach some occupancies.
-            let is_coprime = |&step: &u32| (2..=step).all(|factor| step % factor + (buffer + 1) % factor > 0);
-            let replay_step = ((buffer + 1).div_ceil(levels)..).find(is_coprime).unwrap_or(1);
+        // A step that shared a factor with the count would never reach some occupancies.
+        let is_coprime = |&step: &u32| (2..=step).all(|factor| step % factor + (buffer + 1) % factor > 0);
+        let replay_step = ((buffer + 1).div_ceil(levels)..).find(is_coprime).unwrap_or(1);
         let with_shift = |shift: usize| {
             let scale = ((inner_levels << shift) / inner_cells) as u32;
             let offset = if levels > 2 { (1 << shift) - scale } else { 0 };
@@ -50,7 +50,8 @@ impl Class {
     pub(super) fn read_all(keys: &mut Keys) -> Result<Vec<Self>> {
         let buffers = keys.tables("class", |keys, _| keys.integer("buffer", 1..=CELL_LIMIT, 8))?;
         if !(2..=MAX_CLASSES).contains(&buffers.len()) {
-            let error = keys.error("class", format!("a sarsa core has 2 to 4 classes, not {}", buffers.len()));
+            let error =
+                keys.error("class", format!("a sarsa core has 2 to 4 classes, not {}", buffers.len()));
             return Err(error.help("give each a [[class]] table with its buffer, weight and arrivals"));
         }
         let exact_states: f64 = buffers.iter().map(|&buffer| f64::from(buffer + 1)).product();
