@@ -1,11 +1,13 @@
 //! `arbiloom switch`
 
+use std::path::PathBuf;
+
 use arbiloom_flow::Rtl;
 use arbiloom_flow::synth::{self, Device};
 use arbiloom_hdl::Circuit;
 use arbiloom_sim::switch::{Figures, Results, simulate};
 use arbiloom_spec::switch::{self, Fabric, Output, Switch, Traffic};
-use arbiloom_spec::{Design, Error, Result, Setting};
+use arbiloom_spec::{Design, Error, Result, Setting, file};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -30,6 +32,9 @@ pub struct Arguments {
     /// Also run exact schedulers and an output-queued switch on the same cells
     #[arg(long)]
     yardsticks: bool,
+    /// Write the design of the links' SARSA core, for `generate`
+    #[arg(long, value_name = "FILE")]
+    save_links: Option<PathBuf>,
     /// Where the core is routed, when the design has line_rate but no clock_mhz
     #[arg(long, value_name = "NAME", default_value_t = Device::DEFAULT)]
     device: Device,
@@ -72,6 +77,11 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let Some(switch) = &design.switch else {
         return Err(Error::new("a switch needs traffic").help("give --traffic, such as --traffic uniform"));
     };
+    match (&arguments.save_links, &switch.output) {
+        (Some(path), Output::Learner(links)) => file::write(path, links.to_toml())?,
+        (Some(_), Output::Fixed(_)) => return Err(Error::new("--save-links needs output=sarsa")),
+        (None, _) => {}
+    }
 
     let fabrics =
         Fabric::ALL.into_iter().filter(|&(_, fabric)| arguments.yardsticks && fabric != switch.fabric);

@@ -31,6 +31,18 @@ fn a_run_reports_all_cells_and_each_class_and_follows_its_seed() {
 }
 
 #[test]
+fn a_learner_is_shown_beside_the_fixed_rules_and_its_design_can_be_saved() {
+    let (desk, settings) =
+        (Desk::new(), sets("classes=2 output_buffer=[4,6] link_rate=0.9 output=sarsa learner.q_bits=12"));
+    let result =
+        desk.json(&format!("switch islip --traffic uniform --slots 500 --save-links links.toml{settings}"));
+    assert_eq!(result["compared"][0]["setting"], "output=priority");
+    let design = arbiloom_spec::Design::load(desk.path("links.toml").to_str().unwrap(), &[]).unwrap();
+    let links = design.sarsa("").unwrap();
+    assert_eq!((links.links, links.q_bits, links.classes[1].buffer, links.max_arrivals), (8, 12, 6, 2));
+}
+
+#[test]
 fn a_trace_is_cut_into_cells_and_run_to_its_end() {
     let result = with_file(TRACE, "");
     // 1 + 2 cells share output 1, 2 are alone, and the 24 of the last packet leave one a slot.
@@ -130,7 +142,7 @@ fn a_line_rate_sets_the_longest_deadline_that_fits_a_slot() {
     let iterations = deadline["max_iterations"].as_u64().unwrap();
     let clocks = |iterations| {
         let design = arbiloom_spec::Design::example("hopfield", &format!("max_iterations={iterations}"));
-        design.crossbar("").unwrap().guaranteed_clocks()
+        design.crossbar("").unwrap().guaranteed_clocks() + 1
     };
     assert!(clocks(iterations) <= 40 && clocks(iterations + 1) > 40);
     assert_eq!(result, desk.json(&format!("{command} --set max_iterations={iterations}")));

@@ -74,9 +74,16 @@ fn deadline(design: &Design) -> Option<i64> {
 fn within_slot(design: &Design) -> Result<Design> {
     let switch = design.switch.as_ref().expect("only a switch has a line rate");
     let budget = switch.clocks_per_decision().expect("the line rate and the clock are known");
-    let clocks =
-        |design: &Design| design.crossbar("a switch").map(|core| u64::from(core.guaranteed_clocks()));
-    let with = |iterations: i64| design.with_applicable(&[Setting::new("max_iterations", iterations)]);
+    // The next problem depends on this answer, so it starts on the clock after the answer's last beat.
+    let clocks = |design: &Design| {
+        let core = design.crossbar("a switch")?;
+        let beats = core.shape.crosspoints() / core.shape.beat(core.input);
+        Result::<u64>::Ok(u64::from(core.guaranteed_clocks()) + beats as u64)
+    };
+    let with = |iterations: i64| match deadline(design) {
+        Some(_) => design.with_applicable(&[Setting::new("max_iterations", iterations)]),
+        None => Ok(design.clone()),
+    };
     let (mut fits, mut too_many) = (1, deadline(design).unwrap_or(1) + 1);
     let needed = clocks(&with(fits)?)?;
     if needed > budget {
