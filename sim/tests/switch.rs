@@ -1,6 +1,7 @@
 //! The switch against queueing theory, published figures and its own promises.
 
-use arbiloom_sim::switch::{Results, simulate};
+use arbiloom_sim::Pin;
+use arbiloom_sim::switch::{Results, benches, simulate};
 use arbiloom_spec::{Design, Setting};
 
 const PATTERNS: [&str; 4] = ["uniform", "quasi-diagonal", "log-diagonal", "diagonal"];
@@ -56,6 +57,25 @@ fn the_guard_serves_a_cell_that_weights_alone_would_starve() {
     assert_eq!(wait("hopfield", &[Setting::new("patience", 0)]), 9000);
     for core in ["hopfield", "greedy", "islip", "wavefront"] {
         assert!(wait(core, &[]) < 3 * 256, "{core}");
+    }
+}
+
+#[test]
+fn the_mapping_circuit_makes_the_decisions_that_are_simulated() {
+    let grants = |settings: &str| {
+        let settings = format!("ports=5 traffic=log-diagonal load=1 classes=3 patience=4 {settings}");
+        let (_, mut bench) = benches(&Design::example("greedy", &settings)).unwrap().remove(0);
+        let [valid, grant] = ["out_valid", "out_grant"].map(|name| Pin::new(&bench.ports, name));
+        let beats = (0..30_000).filter_map(|_| {
+            let frame = bench.clock().unwrap();
+            frame.is_high(valid).then(|| frame.get(grant))
+        });
+        beats.collect::<Vec<_>>()
+    };
+    for form in ["priority=length", "priority=age input=rows", "priority=class"] {
+        let simulated = grants(form);
+        assert!(simulated.len() > 3000 && simulated == grants(&format!("{form} mapping=true")), "{form}");
+        assert!(simulated != grants(&format!("{form} patience=0")), "{form}");
     }
 }
 

@@ -43,10 +43,11 @@ pub fn module(mapping: &Mapping) -> Module {
 fn logarithm(m: &mut Builder, count: &Value, fraction_bits: usize) -> (Value, Option<Value>) {
     let width = count.width().next_power_of_two().max(2);
     m.comment("Shift the leading one to the top. Each shift that is not needed is a bit of its place.");
-    let (mut shifted, mut place) = (count.extend(width), Vec::new());
+    let (mut shifted, mut place) = (m.wire("padded", count.extend(width)), Vec::new());
     for step in (0..width.ilog2()).rev().map(|power| 1 << power) {
         let stays = m.wire(&format!("one_in_top_{step}"), shifted.slice(width - step..width).any());
-        shifted = mux(&stays, &shifted, shifted.shift_left(step).truncate(width));
+        let moved = shifted.truncate(width - step).shift_left(step);
+        shifted = m.wire(&format!("after_shift_{step}"), mux(&stays, &shifted, moved));
         place.insert(0, stays);
     }
     let after_the_one = shifted.truncate(width - 1).shift_left(fraction_bits);
