@@ -1,45 +1,77 @@
-//! A quick estimate of what a circuit costs: each distinct module is synthesised once, and the hierarchy added up.
+//! What a circuit costs, without synthesising each of its many like modules again.
 
 use std::collections::BTreeMap;
 
-use arbiloom_spec::{Error, Result};
+use arbiloom_hdl::Circuit;
+use arbiloom_spec::{Design, Error, Result, Setting};
+use serde_json::{Value, json};
 
 use crate::Rtl;
-use crate::synth::{Cost, Device};
+use crate::synth::{self, Cost, Device, Family};
 use crate::tool::{Workspace, YOSYS};
 
-/// About what [`crate::synth::cost`] gives, for Verilog that Arbiloom wrote: a module a file, children first.
-pub fn cost(rtl: &Rtl, device: Device) -> Result<Cost> {
-    let mut totals: BTreeMap<&str, Cost> = BTreeMap::new();
-    for (file, text) in &rtl.files {
-        let name = file.trim_end_matches(".v");
-        let is_child = |child: &str| text.lines().any(|line| line.split_whitespace().next() == Some(child));
-        let children = rtl.files.iter().filter(|(file, _)| is_child(file.trim_end_matches(".v")));
-        let boxes = children.map(|(file, text)| (file.clone(), ports_only(text)));
-        let part = Rtl { top: name.into(), files: boxes.chain([(file.clone(), text.clone())]).collect() };
-        let total = cells(&part, device)?.into_iter().try_fold(Cost::default(), |sum, (cell, count)| {
-            Ok::<_, Error>(
-                sum.plus(count, totals.get(&*cell).map_or_else(|| Cost::of_cell(&cell), |&cost| Ok(cost))?),
-            )
-        })?;
-        totals.insert(name, total);
+/// The size of the small core that shows what flattening does. Fewer ports would be mostly control logic.
+const REFERENCE_PORTS: i64 = 6;
+/// Full synthesis of fewer LUTs takes no longer than calibrating would.
+const SMALL_LUTS: u64 = 3_000;
+
+/// For each module, how many cells it has of each type, other modules among them.
+type Hierarchy = BTreeMap<String, BTreeMap<String, u64>>;
+
+/// About what [`synth::cost`] gives for `design`: its [`cost`], scaled by how far that is from full
+/// synthesis for the same design with few ports. So it follows the core, the device and Yosys's version,
+/// with no table of factors to go stale.
+pub fn calibrated(design: &Design, device: Device) -> Result<Cost> {
+    let rtl = Rtl::of(&Circuit::of(design)?);
+    let Some(reference) = reference(design) else { return synth::cost(&rtl, device) };
+    let sum = cost(&rtl, device)?;
+    if sum.luts < SMALL_LUTS {
+        return synth::cost(&rtl, device);
     }
-    totals.remove(&*rtl.top).ok_or_else(|| Error::new(format!("no file holds the module {}", rtl.top)))
+    let reference = Rtl::of(&Circuit::of(&reference)?);
+    let (full, summed) = (synth::cost(&reference, device)?, cost(&reference, device)?);
+    let scaled = |count: fn(Cost) -> u64| match count(summed) {
+        0 => count(sum),
+        whole => (count(sum) * count(full) + whole / 2) / whole,
+    };
+    Ok(Cost { luts: scaled(|cost| cost.luts), ffs: scaled(|cost| cost.ffs), ..sum })
 }
 
-fn ports_only(module: &str) -> String {
-    let is_header = |line: &&str| matches!(line.split_whitespace().next(), Some("input" | "output"));
-    let start = module.find("\nmodule ").unwrap_or(0);
-    let head = module[start..].split_inclusive(';').next().unwrap_or_default();
-    let ports: Vec<_> = module.lines().filter(is_header).collect();
-    format!("(* blackbox *){head}\n{}\nendmodule\n", ports.join("\n"))
-}
-
-fn cells(part: &Rtl, device: Device) -> Result<BTreeMap<String, u64>> {
-    let script = format!("{}\ntee -q -o cells.json stat -json\n", device.synthesis(&part.top));
-    part.key("estimate").by(&YOSYS.find()?).and(&script).value(|| {
+/// A rough cost: each distinct module is synthesised once, and the hierarchy added up.
+pub fn cost(rtl: &Rtl, device: Device) -> Result<Cost> {
+    // Alone, every module has a critical path, and Yosys spends wide LUTs on it that the whole circuit
+    // would not. One run serves all modules, since starting Yosys takes longer than mapping most of them.
+    let narrow = if device.family == Family::Ice40 { "" } else { "-nowidelut" };
+    let script = format!(
+        "setattr -mod -set keep_hierarchy 1\n{} {narrow}\ntee -q -o cells.json stat -json -top {}\n",
+        device.synthesis(&rtl.top),
+        rtl.top
+    );
+    rtl.key("estimate").by(&YOSYS.find()?).and(&script).value(|| {
         let workspace = Workspace::new()?;
-        workspace.yosys(&(part.write_for_yosys(&workspace)? + &script))?;
-        Ok(Cost::cells_by_module(&workspace.read("cells.json")?)?.remove(&part.top).unwrap_or_default())
+        workspace.yosys(&(rtl.write_for_yosys(&workspace)? + &script))?;
+        total(&hierarchy(&workspace.read_text("cells.json")?)?, &rtl.top)
+    })
+}
+
+/// The design at the first size from `REFERENCE_PORTS` up that its other keys allow, if that is smaller.
+fn reference(design: &Design) -> Option<Design> {
+    let ports = design.value("ports")?.as_integer()?;
+    (REFERENCE_PORTS..ports).find_map(|ports| design.with_applicable(&[Setting::new("ports", ports)]).ok())
+}
+
+/// Yosys 0.23 prints a hierarchy in plain text after the modules, so only they are read.
+fn hierarchy(statistics: &str) -> Result<Hierarchy> {
+    let rest = statistics.split_once("\"modules\":").map_or("", |(_, rest)| rest);
+    let modules = serde_json::Deserializer::from_str(rest).into_iter::<Value>().flatten().next();
+    Cost::cells_by_module(json!({ "modules": modules }).to_string().as_bytes())
+}
+
+fn total(hierarchy: &Hierarchy, module: &str) -> Result<Cost> {
+    let cells =
+        hierarchy.get(module).ok_or_else(|| Error::new(format!("yosys counted no module {module}")))?;
+    cells.iter().try_fold(Cost::default(), |sum, (cell, &count)| {
+        let each = if hierarchy.contains_key(cell) { total(hierarchy, cell) } else { Cost::of_cell(cell) };
+        Ok(sum.plus(count, each?))
     })
 }
