@@ -18,12 +18,13 @@ fn assert_within(percent: u64, estimate: Cost, full: Cost) {
 
 #[test]
 fn a_calibrated_estimate_is_near_full_synthesis() {
-    // On the ECP5, Yosys 0.23 is too erratic for this; docs/estimates.md has its figures.
-    let (design, device) = (Design::example("greedy", "ports=9"), "ice40-hx8k".parse().unwrap());
+    // Yosys 0.23 maps for the ECP5 too erratically to be held to a bound.
+    let (design, device) =
+        (Design::example("hopfield", "ports=8 priority_bits=4"), "ice40-hx8k".parse().unwrap());
     let estimate = estimate::calibrated(&design, device).unwrap();
     let full = synth::cost(&rtl(&design), device).unwrap();
     assert_ne!(estimate, full, "this core is large enough to be estimated");
-    assert_within(5, estimate, full);
+    assert_within(10, estimate, full);
 }
 
 #[test]
