@@ -140,14 +140,18 @@ fn has_prices<const W: usize>(ports: usize, weights: &[i32], owners: &Owners) ->
         *gain = each(|at| weight[at] - weight[output]);
     }
     let ceiling: [i32; W] = each(|at| if at < ports { WEIGHT_LIMIT } else { 0 });
-    let mut price = [0; W];
+    // A bit for each output whose price rose: only its input would now pay more than before.
+    let (mut price, mut risen) = ([0; W], u64::MAX >> (64 - ports));
     for _ in 0..ports {
         let mut raised = price;
-        for (gain, own) in gains.iter().zip(&price).take(ports) {
-            raised = each(|at| raised[at].max(own + gain[at]));
+        while risen != 0 {
+            let output = risen.trailing_zeros() as usize % W;
+            raised = each(|at| raised[at].max(price[output] + gains[output][at]));
+            risen &= risen - 1;
         }
         raised = each(|at| raised[at].min(ceiling[at]));
-        if least::<W>(each(|at| price[at] - raised[at])) == 0 {
+        risen = (0..W).fold(0, |risen, at| risen | u64::from(raised[at] != price[at]) << at);
+        if risen == 0 {
             return !price.contains(&WEIGHT_LIMIT);
         }
         price = raised;
