@@ -133,7 +133,14 @@ impl Arguments {
             require: self.require.clone(),
             no_rivals: study.no_rivals,
         };
-        Study::new(design.load()?, options)
+        // Some keys mean something only beside a varied one, as `slots` does beside `load`.
+        let firsts = || study.vary.iter().map(|axis| axis.setting(0));
+        let beside_varied = |error| {
+            let mut loaded =
+                firsts().map(|first| design.load_with([first])).chain([design.load_with(firsts())]);
+            loaded.find_map(Result::ok).ok_or(error)
+        };
+        Study::new(design.load().or_else(beside_varied)?, options)
     }
 
     fn open(&self) -> Result<Folder> {

@@ -12,6 +12,8 @@ pub struct Picture {
     pub name: String,
     pub svg: String,
     pub caption: String,
+    /// Whether it needs the page's whole width.
+    pub is_wide: bool,
 }
 
 pub struct Drawing<'a> {
@@ -25,7 +27,7 @@ pub struct Drawing<'a> {
 impl Picture {
     pub fn new(name: &str, svg: String, caption: &[&str]) -> Self {
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-        Self { name, svg, caption: caption.iter().filter(|part| !part.is_empty()).join(" ") }
+        Self { name, svg, is_wide: false, caption: caption.iter().filter(|part| !part.is_empty()).join(" ") }
     }
 }
 

@@ -3,12 +3,14 @@
 use itertools::Itertools;
 
 use super::drawing::{Drawing, Picture};
-use super::slices::{Slices, spread};
+use super::slices::{Slice, Slices, spread};
 use crate::plot::{Cell, HeatMap};
 use crate::sweep::Quantity;
 
 /// The most columns, and the most rows.
 const SIDE: usize = 32;
+/// The most columns that can be read at half the page's width.
+const NARROW: usize = 8;
 const MAPS_OF_A_FIGURE: usize = 2;
 
 impl Drawing<'_> {
@@ -24,7 +26,7 @@ impl Drawing<'_> {
         let thinned =
             if is_thinned { format!("At most {SIDE} values of each key are drawn.") } else { String::new() };
 
-        let map = |(&quantity, (number, slice)): (&Quantity, (usize, &super::slices::Slice))| {
+        let map = |(&quantity, (number, slice)): (&Quantity, (usize, &Slice))| {
             let point = |column: usize, row: usize| {
                 slice.origin + columns[column] * study.stride(across) + rows[row] * study.stride(up)
             };
@@ -39,10 +41,12 @@ impl Drawing<'_> {
                 indices.iter().map(|&index| study.axes[at].text(index)).collect()
             };
             let title = [quantity.label, &slice.name].iter().filter(|part| !part.is_empty()).join(", ");
+            let is_wide = columns.len() > NARROW;
             let (columns, rows, scale) =
                 (ticks(across, &columns), ticks(up, &rows), self.scale(quantity, all));
             let map = HeatMap::new(title, label(across), columns, label(up), rows, scale, cell);
-            Picture::new(&format!("{}-map-{number}", quantity.name), map.svg(), &[&slices.caption, &thinned])
+            let name = format!("{}-map-{number}", quantity.name);
+            Picture { is_wide, ..Picture::new(&name, map.svg(), &[&slices.caption, &thinned]) }
         };
         itertools::iproduct!(quantities, (1..).zip(&slices.all)).map(map).collect()
     }

@@ -42,7 +42,7 @@ pub fn write(
 
     let (failures, more_reasons) = text::failures(results);
     let page = context! {
-        core => study.name_of_core(),
+        core => text::title(study),
         keys => drawing.axes().iter().map(|&at| study.axes[at].key.replace('_', " ")).join(", "),
         points => study.grid(),
         verified => results.rows.iter().filter(|row| row.verified.is_some()).count(),

@@ -55,9 +55,11 @@ impl Slices {
         };
         let all = places.multi_cartesian_product().map(slice).collect_vec();
         let common = fixed.iter().map(|(at, indices)| setting(*at, indices[0])).join(", ");
+        let thinned = varied.iter().filter(|(at, indices)| indices.len() < study.axes[*at].values.len());
+        let thinned = thinned.map(|(at, _)| &study.axes[*at].key).join(" or ");
         let caption = [
             (!common.is_empty()).then(|| format!("At {common}.")),
-            (all.len() < count).then(|| format!("{} of {count} cases are drawn.", all.len())),
+            (!thinned.is_empty()).then(|| format!("Not every value of {thinned} is drawn.")),
         ];
         Self { all, caption: caption.into_iter().flatten().join(" ") }
     }

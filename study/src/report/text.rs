@@ -89,6 +89,22 @@ pub fn failures(results: &Results) -> (Vec<Failure>, usize) {
     (failures.collect(), more)
 }
 
+/// Such as `hopfield (annealed, 8 ports)`: the name, and what no axis changes.
+pub fn title(study: &Description) -> String {
+    let fact = |(key, unit): (&str, &str)| {
+        let value = study.design.get(key).filter(|_| study.axis(key).is_none())?;
+        let text = value
+            .as_str()
+            .map_or_else(|| value.to_string(), |path| path.rsplit('/').next().unwrap_or(path).into());
+        Some(format!("{text}{unit}"))
+    };
+    let facts = [("network", ""), ("rule", ""), ("ports", " ports"), ("traffic", " traffic")];
+    match facts.into_iter().filter_map(fact).join(", ") {
+        facts if facts.is_empty() => study.name_of_core().into(),
+        facts => format!("{} ({facts})", study.name_of_core()),
+    }
+}
+
 /// How the figures were made, as names and values.
 pub fn method(study: &Description) -> Vec<(String, String)> {
     let count = study.trials;

@@ -176,20 +176,7 @@ impl Study {
                 );
             }
         }
-        if study.subject != Subject::Sarsa && self.is_varied_to("sarsa")
-            || study.subject == Subject::Sarsa && study.axis("core").is_some()
-        {
-            return Err(Error::new(
-                "sarsa and the crossbar cores have no measure in common; sweep them apart",
-            ));
-        }
         Ok(())
-    }
-
-    fn is_varied_to(&self, core: &str) -> bool {
-        let mut values =
-            self.description.axes.iter().filter(|axis| axis.key == "core").flat_map(|axis| &axis.values);
-        values.any(|value| value.as_str().is_some_and(|name| name.trim().eq_ignore_ascii_case(core)))
     }
 
     /// Points the error at the `[sweep]` table, if that is where the key's values come from.
@@ -210,6 +197,11 @@ fn check(subject: Subject, options: &Options) -> Result<()> {
     }
     if options.vary.len() > u64::BITS as usize {
         return Err(Error::new(format!("a study varies at most {} keys", u64::BITS)));
+    }
+    let mut cores = options.vary.iter().filter(|axis| axis.key == "core").flat_map(|axis| &axis.values);
+    let is_sarsa = |core: &toml::Value| core.as_str().is_some_and(|name| name.eq_ignore_ascii_case("sarsa"));
+    if cores.any(|core| is_sarsa(core) != (subject == Subject::Sarsa)) {
+        return Err(Error::new("sarsa and the crossbar cores have no measure in common; sweep them apart"));
     }
     if subject != Subject::Crossbar && (options.draw.is_some() || options.successes.is_some()) {
         return Err(Error::new("draw and successes are for a crossbar core on its own"));
