@@ -3,11 +3,12 @@
 mod map;
 mod report;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use arbiloom_sim::sarsa::Race;
 use arbiloom_spec::sarsa::Sarsa;
 use arbiloom_spec::{Result, Setting, file};
+use arbiloom_study::view::Training;
 
 use crate::cli::{DesignArguments, Verdict};
 use crate::output;
@@ -31,6 +32,9 @@ pub struct Arguments {
     /// Save the learned table
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Draw the run as SVG: loss curves, a snapshot of the buffers, and the policy
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
@@ -42,27 +46,40 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let design = if more.is_empty() { design } else { design.with(&more)? };
     let sarsa = design.sarsa("train")?;
 
-    let race = match &arguments.save {
-        None => train(sarsa),
-        // The file is opened first, so that a long run is not lost to a bad path.
-        Some(path) => file::write_with(path, |file| {
-            let race = train(sarsa);
-            file.write_all(sarsa.saved_table(&design.name, race.learner().table()).as_bytes())?;
-            Ok(race)
-        })?,
-    };
+    let race = writing(arguments.save.as_deref(), || {
+        let race = writing(arguments.picture.as_deref(), || {
+            let progress = output::progress("slots", sarsa.slots);
+            if arguments.picture.is_none() {
+                return Ok((train(sarsa, |slots| progress.inc(slots)), String::new()));
+            }
+            let training = Training::run(sarsa, |slots| progress.inc(slots));
+            Ok((training.race().clone(), training.picture(&design.name)))
+        })?;
+        let table = sarsa.saved_table(&design.name, race.learner().table());
+        Ok((race, table))
+    })?;
     let report = output::waiting("judging the policy", || Report::of(&design.name, sarsa, &race));
     if arguments.design.json { output::json(&report) } else { output::print(report.text(sarsa)) }?;
     Ok(Verdict::Passed)
 }
 
-fn train(sarsa: &Sarsa) -> Race {
+fn train(sarsa: &Sarsa, progress: impl Fn(u64)) -> Race {
     let mut race = Race::new(sarsa, 0);
-    let progress = output::progress("slots", sarsa.slots);
     for done in (0..sarsa.slots).step_by(STRETCH as usize) {
         let slots = STRETCH.min(sarsa.slots - done);
         race.run(slots);
-        progress.inc(slots);
+        progress(slots);
     }
     race
+}
+
+/// Saves the text that `work` makes, if there is a path. The file is opened first, so that a long run
+/// is not lost to a bad path.
+fn writing<T>(path: Option<&Path>, work: impl FnOnce() -> Result<(T, String)>) -> Result<T> {
+    let Some(path) = path else { return Ok(work()?.0) };
+    file::write_with(path, |file| {
+        let (result, text) = work()?;
+        file.write_all(text.as_bytes())?;
+        Ok(result)
+    })
 }

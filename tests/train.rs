@@ -22,6 +22,13 @@ fn example_1_learns_the_papers_table_5() {
 }
 
 #[test]
+fn a_picture_shows_the_same_run() {
+    let desk = Desk::new();
+    assert_eq!(desk.json("train atm-2 --picture run.svg"), desk.json("train atm-2"));
+    assert_says(&desk.read("run.svg"), &["<svg", "longest queue"]);
+}
+
+#[test]
 fn the_seed_alone_decides_a_run() {
     let run = |seed| Desk::new().json(&format!("train atm-2-paper --seed {seed}"));
     assert_eq!(run(7), run(7));

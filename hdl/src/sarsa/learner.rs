@@ -13,6 +13,8 @@ pub struct Learner<'a> {
     pub table: Table<'a>,
     /// For each class, in the stage `compare`: its entry and the value read.
     pub candidates: Vec<(Value, Value)>,
+    pub chosen_entry: Line,
+    pub chosen: Line,
     /// The entry to update, and its value before.
     pub target: Line,
     pub old: Line,
@@ -110,7 +112,7 @@ pub fn build(m: &mut Builder, sarsa: &Sarsa, stages: Stages, intake: &Intake) ->
         sarsa,
         stages,
         intake,
-        &Learner { table, candidates, target, old, last_entry, last_value },
+        &Learner { table, candidates, chosen_entry, chosen, target, old, last_entry, last_value },
     );
     class[choose].clone()
 }

@@ -1,4 +1,4 @@
-//! That the pipeline's reads see every earlier write. The prover picks a link, so this holds for all.
+//! That the pipeline's reads see every earlier write. The prover picks a link and an entry, so this holds for all.
 //!
 //! The queue of answers and the update state their own properties.
 
@@ -6,51 +6,78 @@ use arbiloom_spec::sarsa::{LINK_SPACING, Sarsa};
 
 use super::intake::Intake;
 use super::learner::Learner;
-use super::parts::{Stages, clamp};
+use super::parts::{Line, Stages, clamp};
 use super::states;
-use crate::rtl::{Builder, Claim, Value, any, select, unsigned};
+use crate::rtl::{Builder, Claim, Value, any, bit, select, unsigned};
 
 pub fn state(m: &mut Builder, sarsa: &Sarsa, stages: Stages, intake: &Intake, learner: &Learner) {
     let Stages { address, compare, choose, write, last, .. } = stages;
-    let any_link = m.free("any_link", unsigned(sarsa.link_bits()), true);
-    let watched =
-        if sarsa.links > 1 { clamp(&any_link, sarsa.links as u32 - 1) } else { any_link.ty().zero() };
-    let watched = m.wire("watched", watched);
-    let is_watched = |active: &Value, stage: usize| active & intake.link[stage].equals(&watched);
-    let occupies = |stage: usize| is_watched(&intake.occupied[stage], stage);
-    let stored = |entry: &Value| learner.table.stored(&watched, entry);
+    let link = m.free("any_link", unsigned(sarsa.link_bits()), true);
+    let link = if sarsa.links > 1 { clamp(&link, sarsa.links as u32 - 1) } else { link.ty().zero() };
+    let link = m.wire("watched_link", link);
+    let entry = m.free("any_entry", unsigned(sarsa.entry_bits()), true);
+    let entry = m.wire("watched_entry", entry.only_if(states::exists(sarsa, &entry)));
+    let stored = m.wire("watched_value", learner.table.stored(&link, &entry));
 
-    let compares = is_watched(&(&intake.beat[compare] | &intake.learns[compare]), compare);
-    for (class, (entry, value)) in (1..).zip(&learner.candidates) {
-        let name = format!("class{class}_reads_every_earlier_write");
-        m.property(Claim::Assert, &name, compares.implies(value.equals(stored(entry))));
+    let is_watched = |active: &Line, stage: usize| &active[stage] & intake.link[stage].equals(&link);
+    let occupies = |stage: usize| is_watched(&intake.occupied, stage);
+    let is_current = |at: &Value, value: &Value| at.equals(&entry).implies(value.equals(&stored));
+    let mut assert = |name: String, when: Value, condition: Value| {
+        m.property(Claim::Assert, &name, when.implies(condition))
+    };
+
+    let compares = is_watched(&intake.beat, compare) | is_watched(&intake.learns, compare);
+    for (class, (at, value)) in (1..).zip(&learner.candidates) {
+        assert(format!("class{class}_reads_every_earlier_write"), compares.clone(), is_current(at, value));
     }
-    let updates = is_watched(&intake.learns[write], write);
-    let is_current = learner.old[write].equals(stored(&learner.target[write]));
-    m.property(Claim::Assert, "update_starts_from_the_stored_value", updates.implies(is_current));
-
-    let last_entry = learner.last_entry.read(&watched);
-    m.property(Claim::Assert, "last_entry_exists", states::exists(sarsa, &last_entry));
+    // Stating these for every stage lets induction look back only a few clocks.
+    for stage in compare..=write {
+        let is_current = is_current(&learner.target[stage], &learner.old[stage]);
+        assert(
+            format!("update_starts_from_the_stored_value_s{stage}"),
+            is_watched(&intake.learns, stage),
+            is_current,
+        );
+    }
+    let last_entry = learner.last_entry.read(&link);
+    for stage in choose + 1..=write {
+        let (at, value) = (&learner.chosen_entry[stage], &learner.chosen[stage]);
+        let holds = at.equals(&last_entry) & is_current(at, value);
+        assert(format!("choice_is_remembered_s{stage}"), is_watched(&intake.beat, stage), holds);
+    }
     if let Some(last_value) = &learner.last_value {
         let is_settled = !any((choose + 1..=last).map(occupies));
-        let is_current = last_value.read(&watched).equals(stored(&last_entry));
-        m.property(Claim::Assert, "last_value_is_the_stored_one", is_settled.implies(is_current));
+        assert(
+            "last_value_is_the_stored_one".into(),
+            is_settled,
+            is_current(&last_entry, &last_value.read(&link)),
+        );
     }
 
+    let updates = is_watched(&intake.learns, write) & learner.target[write].equals(&entry);
     if stages.deep {
-        // The memories are read in the stage after `address`. No earlier write may still be on its way.
-        let overtakes = occupies(address + 1) & any((address + 2..=last).map(occupies));
-        m.property(Claim::Assert, "no_read_overtakes_a_write", !overtakes);
-        let in_flight =
-            (1..LINK_SPACING).fold(unsigned(3).zero(), |sum, stage| sum + occupies(stage).extend(3));
-        let waits = select(&watched, &intake.waiting);
-        m.property(Claim::Assert, "link_waits_while_in_flight", in_flight.equals(waits.extend(3)));
-        m.property(Claim::Cover, "link_returns_at_once", &updates & occupies(write - LINK_SPACING));
+        // The memories are read in the stage after `address`.
+        assert(
+            "no_read_overtakes_a_write".into(),
+            occupies(address + 1),
+            !any((address + 2..=last).map(occupies)),
+        );
+        for stage in 1..=last {
+            let uses = &intake.beat[stage] | &intake.learns[stage];
+            let ahead = any((stage + 1..=last.min(stage + LINK_SPACING - 1)).map(occupies));
+            let holds = uses.implies(&intake.occupied[stage]) & !(occupies(stage) & ahead);
+            assert(format!("link_keeps_its_distance_s{stage}"), bit(true), holds);
+        }
+        let in_flight = any((1..LINK_SPACING).map(occupies));
+        assert(
+            "link_waits_while_in_flight".into(),
+            bit(true),
+            in_flight.equals(select(&link, &intake.waiting)),
+        );
+        m.property(Claim::Cover, "link_returns_at_once", updates & occupies(write - LINK_SPACING));
     } else {
-        let written = m.delay("entry_before", &learner.target[write]);
-        let wrote = m.register("wrote_before", updates.ty());
-        m.next(&wrote).initially(0).otherwise(&updates);
-        let rereads = any(learner.candidates.iter().map(|(entry, _)| entry.equals(&written)));
-        m.property(Claim::Cover, "write_is_forwarded", compares & wrote & rereads);
+        let was_updated = Line::flag(m, "watched_is_updated", write, updates);
+        let rereads = any(learner.candidates.iter().map(|(at, _)| at.equals(&entry)));
+        m.property(Claim::Cover, "write_is_read_at_once", compares & &was_updated[write + 1] & rereads);
     }
 }
