@@ -37,7 +37,7 @@ pub fn module(word: Type, latency: usize) -> Module {
         .reset(0)
         .otherwise(under_way.shift_left(1).truncate(latency - 1) | promise.extend(latency - 1));
     let waiting = (&tail - &head).extend(width);
-    let owed = under_way.fields(1).iter().fold(waiting.clone(), |sum, beat| sum + beat.extend(width));
+    let owed = under_way.fields(1).iter().fold(waiting, |sum, beat| sum + beat.extend(width));
     let counted = m.register("counted", unsigned(width));
     m.next(&counted)
         .initially(0)
@@ -48,6 +48,6 @@ pub fn module(word: Type, latency: usize) -> Module {
     m.property(Claim::Assert, "no_answer_is_lost_or_repeated", counted.equals(&owed));
     m.property(Claim::Assert, "queue_never_overflows", owed.at_most(refused.extend(width) + latency));
     m.property(Claim::Assert, "answer_holds_still", refused.implies(&valid & oldest.equals(before)));
-    m.property(Claim::Cover, "answers_queue_up", waiting.at_least(2));
+    m.property(Claim::Cover, "answer_is_taken_late", refused & ready);
     m.finish()
 }

@@ -63,7 +63,8 @@ pub fn state(m: &mut Builder, sarsa: &Sarsa, stages: Stages, intake: &Intake, le
             !any((address + 2..=last).map(occupies)),
         );
         for stage in 1..=last {
-            let uses = &intake.beat[stage] | &intake.learns[stage];
+            let overwrites = intake.request.as_ref().map(|request| &request.writes[stage]);
+            let uses = any([&intake.beat[stage], &intake.learns[stage]].into_iter().chain(overwrites));
             let ahead = any((stage + 1..=last.min(stage + LINK_SPACING - 1)).map(occupies));
             let holds = uses.implies(&intake.occupied[stage]) & !(occupies(stage) & ahead);
             assert(format!("link_keeps_its_distance_s{stage}"), bit(true), holds);
