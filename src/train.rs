@@ -6,7 +6,7 @@ mod report;
 use std::path::{Path, PathBuf};
 
 use arbiloom_sim::sarsa::Race;
-use arbiloom_spec::sarsa::Sarsa;
+use arbiloom_spec::sarsa::{Sarsa, Traffic};
 use arbiloom_spec::{Result, Setting, file};
 use arbiloom_study::view::Training;
 
@@ -46,6 +46,11 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let design = if more.is_empty() { design } else { design.with(&more)? };
     let sarsa = design.sarsa("train")?;
 
+    if let Traffic::Trace(trace) = &sarsa.traffic
+        && let Some(headings) = &trace.headings
+    {
+        output::note(format!("note: from class 1 down, the classes are the trace's columns {headings:?}"));
+    }
     let race = writing(arguments.save.as_deref(), || {
         let race = writing(arguments.picture.as_deref(), || {
             let progress = output::progress("slots", sarsa.slots);

@@ -37,7 +37,7 @@ pub use trials::Trials;
 pub(crate) fn bench(sarsa: &Sarsa, seed: u64, input: Option<&Path>) -> Result<Bench> {
     let mut sarsa = sarsa.clone();
     if let Some(path) = input {
-        let trace = Trace::read(path, sarsa.classes.len(), (1 << sarsa.arrival_bits()) - 1)?;
+        let trace = Trace::read(path, &sarsa.trace_columns, (1 << sarsa.arrival_bits()) - 1)?;
         sarsa.traffic = Traffic::Trace(Arc::new(trace));
     }
     let stimulus = stimulus::Surroundings::new(&sarsa, seed, input.is_none());

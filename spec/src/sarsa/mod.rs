@@ -13,6 +13,8 @@ mod traffic;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::{Keys, Result};
 pub use class::{Cells, Class, MAX_CLASSES, drain_lanes};
 pub use pipeline::{LINK_SPACING, Pipeline};
@@ -57,6 +59,8 @@ pub struct Sarsa {
     /// The cells that leave in a slot.
     pub drain: u32,
     pub traffic: Traffic,
+    /// For each class, the heading of its column in a trace.
+    pub trace_columns: Vec<Option<String>>,
     /// The most cells that one class receives in a slot.
     pub max_arrivals: u32,
     pub rule: Rule,
@@ -106,7 +110,12 @@ impl Sarsa {
 
         let drain = keys.integer("drain", 1..=class::CELL_LIMIT, 1)?;
         let classes = Class::read_all(keys)?;
-        let traffic = Traffic::read(keys, classes.len())?;
+        let column = |keys: &mut Keys, _| keys.has("column").then(|| keys.text("column", "")).transpose();
+        let trace_columns = keys.tables("class", column)?;
+        if !trace_columns.iter().map(Option::is_some).all_equal() {
+            return Err(keys.error("class", "give every class a `column`, or none"));
+        }
+        let traffic = Traffic::read(keys, &trace_columns)?;
         let most = traffic.most_cells().max(1);
         let max_arrivals = keys.integer("max_arrivals", most..=class::CELL_LIMIT, most)?;
         let mut slots = keys.integer("slots", 1..=SLOT_LIMIT, traffic.usual_slots())?;
@@ -121,6 +130,7 @@ impl Sarsa {
             classes,
             drain,
             traffic,
+            trace_columns,
             max_arrivals,
             rule,
             replay,

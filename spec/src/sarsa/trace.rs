@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::Cells;
 use crate::table::{Row, Table};
 use crate::{Error, Result};
@@ -12,16 +14,19 @@ const SLOT_LIMIT: usize = 100_000_000;
 pub struct Trace {
     classes: usize,
     cells: Vec<u16>,
+    /// What stood above each class's column, if the file has a header.
+    pub headings: Option<Vec<String>>,
 }
 
 impl Trace {
-    /// Reads a trace in which no class receives more than `most_cells` in a slot.
-    pub fn read(path: &Path, classes: usize, most_cells: u32) -> Result<Self> {
-        Self::from_table(Table::open(path)?, classes, most_cells)
+    /// Reads a trace in which no class receives more than `most_cells` in a slot. `names` has each
+    /// class's heading, if the design gives it; otherwise the columns are taken in order.
+    pub fn read(path: &Path, names: &[Option<String>], most_cells: u32) -> Result<Self> {
+        Self::from_table(Table::open(path)?, names, most_cells)
     }
 
-    fn from_table(table: Table, classes: usize, most_cells: u32) -> Result<Self> {
-        let name = table.name().to_owned();
+    fn from_table(table: Table, names: &[Option<String>], most_cells: u32) -> Result<Self> {
+        let (name, classes) = (table.name().to_owned(), names.len());
         let (header, rows) = table.records()?;
         let mut layout = None;
         let mut cells = Vec::new();
@@ -30,10 +35,12 @@ impl Trace {
             let row = row?;
             let layout = match &layout {
                 Some(layout) => layout,
-                None => layout.insert(Layout::of(header.as_ref(), &row, classes)?),
+                None => layout.insert(Layout::of(header.as_ref(), &row, names)?),
             };
-            if row.extent().start < layout.start || row.extent().end > layout.end {
-                return Err(row.line_error("this row has more values than the first"));
+            let is_stray =
+                |column: &usize| layout.known.binary_search(column).is_err() && !row.text(*column).is_empty();
+            if let Some(column) = row.extent().find(is_stray) {
+                return Err(row.error(column, "the first row has nothing in this column"));
             }
             let mut slot = cells.len() / classes;
             if let Some(column) = layout.slot {
@@ -55,7 +62,10 @@ impl Trace {
                 format!("give a row for each slot, with the arrivals of each of the {classes} classes");
             return Err(Error::new(format!("{name} has no slots")).help(help));
         }
-        Ok(Self { classes, cells })
+        let headings = |(header, layout): (Row, Layout)| {
+            layout.classes.iter().map(|&column| header.text(column).into()).collect()
+        };
+        Ok(Self { classes, cells, headings: header.zip(layout).map(headings) })
     }
 
     pub fn slots(&self) -> usize {
@@ -84,36 +94,54 @@ fn arrivals(row: &Row, column: usize, most_cells: u32) -> Result<u16> {
 
 /// Which columns hold what.
 struct Layout {
-    start: usize,
-    end: usize,
     /// Slot numbers. Slots that they skip have no arrivals.
     slot: Option<usize>,
     classes: Vec<usize>,
+    /// Every column that has a name, or a value in the first row.
+    known: Vec<usize>,
 }
 
 impl Layout {
-    fn of(header: Option<&Row>, first: &Row, classes: usize) -> Result<Self> {
-        let named = header.map_or(first.extent(), Row::extent);
-        let (start, end) = (named.start.min(first.extent().start), named.end.max(first.extent().end));
-        let slot = header.and_then(|header| header.column(&["slot", "time", "t", "step", "index", "cycle"]));
+    fn of(header: Option<&Row>, first: &Row, names: &[Option<String>]) -> Result<Self> {
+        let heading = |column| header.map_or("", |header| header.text(column));
+        let is_known = |&column: &usize| !heading(column).is_empty() || !first.text(column).is_empty();
+        let known: Vec<usize> =
+            (0..first.width().max(header.map_or(0, Row::width))).filter(is_known).collect();
         // A data frame's index is a first column with no name.
-        let slot = slot.or((start + 1 == named.start && end - named.start == classes).then_some(start));
-        let mut columns: Vec<usize> = (start..end).filter(|&column| Some(column) != slot).collect();
-        if columns.len() != classes {
-            let found = columns.len();
-            let error =
-                first.line_error(format!("the design has {classes} classes, but the trace has {found}"));
-            return Err(error.help("give a column for each class; head a column of slot numbers `slot`"));
+        let is_index =
+            |&column: &usize| header.is_some() && heading(column).is_empty() && known.len() > names.len();
+        let slot = header.and_then(|header| header.column(&["slot", "time", "t", "step", "index", "cycle"]));
+        let slot = slot.or(known.first().copied().filter(is_index));
+
+        if let (Some(header), Some(names)) =
+            (header, names.iter().map(Option::as_deref).collect::<Option<Vec<_>>>())
+        {
+            let find = |name| {
+                header
+                    .column(&[name])
+                    .ok_or_else(|| header.line_error(format!("no column is headed {name:?}")))
+            };
+            return Ok(Self { slot, classes: names.into_iter().map(find).collect::<Result<_>>()?, known });
+        }
+        let mut classes: Vec<usize> = known.iter().copied().filter(|&column| Some(column) != slot).collect();
+        if classes.len() > names.len() {
+            classes.retain(|&column| !first.is_label(column));
+        }
+        if classes.len() != names.len() {
+            let message =
+                format!("the design has {} classes, but the trace has {}", names.len(), classes.len());
+            let help =
+                "head a column of slot numbers `slot`, or name each class's column with its key `column`";
+            return Err(first.line_error(message).help(help));
         }
         // Names such as "class 2" say which is which, in any order.
         let number =
-            |column| header?.text(column).replace(|c: char| !c.is_ascii_digit(), "").parse::<usize>().ok();
-        let mut numbers: Vec<_> = columns.iter().map(|&column| number(column)).collect();
-        numbers.sort_unstable();
-        if [0, 1].iter().any(|&from| numbers.iter().copied().eq((from..from + classes).map(Some))) {
-            columns.sort_by_key(|&column| number(column));
+            |column| heading(column).replace(|c: char| !c.is_ascii_digit(), "").parse::<usize>().ok();
+        let numbers: Vec<_> = classes.iter().map(|&column| number(column)).sorted().collect();
+        if [0, 1].iter().any(|&from| numbers.iter().copied().eq((from..from + names.len()).map(Some))) {
+            classes.sort_by_key(|&column| number(column));
         }
-        Ok(Self { start, end, slot, classes: columns })
+        Ok(Self { slot, classes, known })
     }
 }
 
@@ -122,7 +150,7 @@ mod tests {
     use super::*;
 
     fn read(text: &'static str) -> Result<Vec<u16>> {
-        Ok(Trace::from_table(Table::new("trace", text.as_bytes())?, 2, 7)?.cells)
+        Ok(Trace::from_table(Table::new("trace", text.as_bytes())?, &[None, None], 7)?.cells)
     }
 
     #[test]
@@ -133,10 +161,19 @@ mod tests {
             "Slot,voice,data\n10,1,0\n12,2,3\n",
             ",voice,data\n0,1,0\n1,0,0\n2,2,3\n",
             "class 2,class 1\n0,1\n0,0\n3,2\n",
+            "a,,b,note\n1,,0,busy\n0,,0,\n2,,3,calm\n",
             "1.0e+00 0.0e+00\n0 0\n\n2 3\n",
         ] {
             assert_eq!(read(text).unwrap(), [1, 0, 0, 0, 2, 3], "{text}");
         }
+    }
+
+    #[test]
+    fn named_columns_are_found_among_others() {
+        let names = ["Voice", "data"].map(|name| Some(name.into()));
+        let read = |text: &'static str| Trace::from_table(Table::new("trace", text.as_bytes())?, &names, 7);
+        assert_eq!(read("data,bytes,voice\n2,900,1\n").unwrap().cells, [1, 2]);
+        assert!(read("data,video\n2,1\n").unwrap_err().to_string().contains("no column is headed \"Voice\""));
     }
 
     #[test]

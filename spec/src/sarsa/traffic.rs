@@ -41,7 +41,8 @@ pub struct Burst {
 }
 
 impl Traffic {
-    pub(super) fn read(keys: &mut Keys, classes: usize) -> Result<Self> {
+    pub(super) fn read(keys: &mut Keys, trace_columns: &[Option<String>]) -> Result<Self> {
+        let classes = trace_columns.len();
         // By default the classes together fill nine slots in ten.
         let usual = (90 / classes) as f64 / 100.0;
         let sources = keys.tables("class", |keys, _| Source::read(keys, usual))?;
@@ -56,7 +57,7 @@ impl Traffic {
             Ok(Phase { slots, sources: if own.is_empty() { sources.clone() } else { own } })
         })?;
         if let Some(path) = keys.path("trace")? {
-            let trace = Trace::read(&path, classes, CELL_LIMIT)?;
+            let trace = Trace::read(&path, trace_columns, CELL_LIMIT)?;
             keys.record("trace", std::path::absolute(path)?.display().to_string().into());
             return Ok(Self::Trace(Arc::new(trace)));
         }
