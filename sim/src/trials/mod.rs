@@ -10,6 +10,7 @@ mod seeds;
 mod tally;
 
 use arbiloom_spec::crossbar::Scheduler;
+use arbiloom_spec::switch::Fabric;
 use arbiloom_spec::{Core, Design, Result};
 
 pub use draw::{Draw, Matrices, Trial};
@@ -50,7 +51,9 @@ pub fn effort(design: &Design, trials: &Trials) -> f64 {
                 Scheduler::Rival(_) => 1,
             };
             let problems = design.switch.as_ref().map_or(1, |switch| switch.total_slots());
-            problems as f64 * core.shape.crosspoints() as f64 * (5.0 + 0.2 * iterations as f64)
+            let is_yardstick = design.switch.as_ref().is_some_and(|switch| switch.fabric != Fabric::Core);
+            let each = if is_yardstick { 1.0 } else { 5.0 + iterations as f64 };
+            problems as f64 * core.shape.crosspoints() as f64 * each
         }
     };
     1e-9 * nanoseconds * trials.count as f64

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::drawing::{Drawing, Picture};
-use super::slices::{Slices, in_order};
+use super::slices::{Slice, Slices, in_order};
 use crate::plot::{self, Chart, Series};
 use crate::sweep::{Axis, Costing, Quantity, Subject};
 
@@ -11,6 +11,13 @@ const LINES: usize = 7;
 /// Keys after the first, and the figures that each of them gets.
 const FURTHER_KEYS: usize = 3;
 const FURTHER_FIGURES: usize = 2;
+
+struct Line {
+    name: String,
+    /// Each with its place along the key.
+    points: Vec<(usize, f64)>,
+    quantity: Quantity,
+}
 
 impl Drawing<'_> {
     pub fn curves(&self, quantities: &[Quantity]) -> Vec<Picture> {
@@ -41,48 +48,38 @@ impl Drawing<'_> {
             Slices::new(study, (0..study.axes.len()).filter(|&other| other != at), LINES, self.chosen);
         let (order, is_numeric) = (in_order(axis), axis.is_numeric());
         let x = |index| axis.number(index).filter(|_| is_numeric).unwrap_or(index as f64);
-        let along =
-            |origin| order.iter().map(|&index| (origin + index * study.stride(at), x(index))).collect_vec();
-        let line = |name: &str, points: &[(usize, f64)], quantity: Quantity| {
-            let points = points.iter().map(|&(point, x)| self.point(point, x, quantity));
-            let series = if is_numeric { Series::line(name, points) } else { Series::scatter(name, points) };
-            if quantity.is_cost() && study.cost == Costing::Estimate { series.hollow() } else { series }
+        let line = |slice: &Slice| Line {
+            name: slice.name.clone(),
+            points: order.iter().map(|&index| (slice.origin + index * study.stride(at), x(index))).collect(),
+            quantity,
         };
-        let lines = slices.all.iter().map(|slice| (slice.name.clone(), along(slice.origin))).collect_vec();
-        let own = lines.iter().flat_map(|(_, points)| points).copied().collect_vec();
-
-        // What the core stands beside is drawn only where it is the same for every line.
-        let is_one_problem = slices.all.iter().map(|slice| self.results.problem(slice.origin)).all_equal();
-        let (mut beside, mut shown) = (Vec::new(), own.iter().map(|&(point, _)| point).collect_vec());
-        let mut add = |name: &str, points: &[(usize, f64)], quantity: Quantity| {
-            let mut figures = points.iter().filter_map(|&(point, _)| self.results.get(point, quantity.name));
-            shown.extend(points.iter().map(|&(point, _)| point));
-            match figures.all_equal_value() {
-                Ok(level) => beside.push(Series::level(name, level)),
-                Err(Some(_)) => beside.push(line(name, points, quantity).hollow()),
-                Err(None) => {}
-            }
-        };
-        if is_one_problem && study.subject.is_compared(quantity) {
-            for name in study.references.iter().map(|reference| &reference.name).unique() {
-                add(name, &self.results.beside(name, &lines[0].1), quantity);
-            }
-            study
-                .subject
-                .yardsticks()
-                .iter()
-                .for_each(|&yardstick| add(yardstick.label, &lines[0].1, yardstick));
+        let mut own = slices.all.iter().map(line).collect_vec();
+        let beside = self.beside(&own);
+        if own[0].name.is_empty() && !beside.is_empty() {
+            own[0].name = study.name_of_core().into();
         }
 
-        let core = study.name_of_core();
-        let name =
-            |name: &str| if name.is_empty() && !beside.is_empty() { core.into() } else { name.to_owned() };
+        let series = |line: &Line| {
+            let points = line.points.iter().map(|&(point, x)| self.point(point, x, line.quantity));
+            let series = if is_numeric {
+                Series::line(&line.name, points)
+            } else {
+                Series::scatter(&line.name, points)
+            };
+            if quantity.is_cost() && study.cost == Costing::Estimate { series.hollow() } else { series }
+        };
+        let guide = |(style, line): (usize, &Line)| match self.figures(line).all_equal_value() {
+            Ok(level) => Series::level(&line.name, level).style(style),
+            Err(_) => series(line).hollow().style(style),
+        };
         let failed =
-            own.iter().filter(|(point, _)| !self.has_ended_well(*point)).map(|&(_, x)| x).collect_vec();
-        let chart = Chart::new(quantity.label, key_scale(axis), self.scale(quantity, shown.into_iter()))
-            .with_all(lines.iter().map(|(slice, points)| line(&name(slice), points, quantity)))
-            .with_all(beside)
-            .with_all(self.bounds(quantity, Series::level))
+            own.iter().flat_map(|line| &line.points).filter(|(point, _)| !self.has_ended_well(*point));
+        let failed = failed.map(|&(_, x)| x).collect_vec();
+        let shown = || own.iter().chain(&beside).flat_map(|line| &line.points).map(|&(point, _)| point);
+        let chart = Chart::new(quantity.label, key_scale(axis), self.scale(quantity, shown()))
+            .with_all(own.iter().map(series))
+            .with_all((own.len()..).zip(&beside).map(guide))
+            .with_all(self.bounds(quantity, shown(), Series::level))
             .with_all((!failed.is_empty()).then(|| Series::failed("failed or did not fit", failed)));
         let is_papers = study.subject == Subject::Crossbar && axis.key == "priority_bits";
         let source = match quantity.name {
@@ -92,6 +89,32 @@ impl Drawing<'_> {
         };
         let name = format!("{}-by-{}", quantity.name, axis.key);
         Picture::new(&name, chart.svg(), &[quantity.meaning, source, &slices.caption])
+    }
+
+    /// The rivals and yardsticks, where they are the same for all of the study's `own` lines.
+    fn beside(&self, own: &[Line]) -> Vec<Line> {
+        let (study, Line { points, quantity, .. }) = (&self.results.study, &own[0]);
+        let is_one_problem = own.iter().map(|line| self.results.problem(line.points[0].0)).all_equal();
+        if !is_one_problem || !study.subject.is_compared(*quantity) {
+            return Vec::new();
+        }
+        let names = study.references.iter().map(|reference| &reference.name).unique();
+        let references = names.map(|name| Line {
+            name: name.clone(),
+            points: self.results.beside(name, points),
+            quantity: *quantity,
+        });
+        let yardsticks = study.subject.yardsticks().iter();
+        let yardsticks = yardsticks.map(|&quantity| Line {
+            name: quantity.label.into(),
+            points: points.clone(),
+            quantity,
+        });
+        references.chain(yardsticks).filter(|line| self.figures(line).next().is_some()).collect()
+    }
+
+    fn figures(&self, line: &Line) -> impl Iterator<Item = f64> {
+        line.points.iter().filter_map(|&(point, _)| self.results.get(point, line.quantity.name))
     }
 }
 
@@ -104,7 +127,7 @@ fn key_scale(axis: &Axis) -> plot::Axis {
     let numbers = in_order(axis).into_iter().filter_map(|index| axis.number(index)).collect_vec();
     let (least, middle, most) = (numbers[0], numbers[(numbers.len() - 1) / 2], numbers[numbers.len() - 1]);
     match plot::Axis::new(label) {
-        scale if least > 0.0 && most >= 32.0 * least && most >= 5.0 * middle => scale.log(),
+        scale if least > 0.0 && most >= 16.0 * least && most >= 4.0 * middle => scale.log(),
         scale if numbers.iter().all(|number| number.fract() == 0.0) => scale.whole(),
         scale => scale,
     }

@@ -56,12 +56,14 @@ impl Drawing<'_> {
     pub fn scale(&self, quantity: Quantity, points: impl Iterator<Item = usize>) -> plot::Axis {
         let figures = points.filter_map(|point| self.results.get(point, quantity.name));
         let ends = figures.filter(|&figure| figure > 0.0 && figure.is_finite()).minmax().into_option();
-        let is_wide = ends.is_some_and(|(least, most)| most > 20.0 * least);
+        let is_wide = ends.is_some_and(|(least, most)| most > 12.0 * least);
         let is_estimate = quantity.is_cost() && self.results.study.cost == Costing::Estimate;
         let axis =
             plot::Axis::new(format!("{}{}", quantity.unit, if is_estimate { ", estimated" } else { "" }));
         match quantity.scale {
-            Scale::Share if self.results.study.subject == Subject::Switch => axis.percent().including(1.0),
+            Scale::Share if self.results.study.subject == Subject::Switch => {
+                axis.percent().including(0.9).including(1.0)
+            }
             Scale::Share => axis.percent().including(0.0).including(1.0),
             Scale::Excess if is_wide => axis.percent().log(),
             Scale::Excess => axis.percent().including(0.0),
@@ -75,9 +77,15 @@ impl Drawing<'_> {
         self.results.rows[point].status == Status::Ok
     }
 
-    /// A line at each bound on a quantity.
-    pub fn bounds(&self, quantity: Quantity, line: fn(String, f64) -> Series) -> Vec<Series> {
-        let bounds = self.requirements.iter().filter(|requirement| requirement.name == quantity.name);
+    /// A line at each bound on a quantity, but for one so far above `points` that it would squeeze them.
+    pub fn bounds(
+        &self,
+        quantity: Quantity,
+        points: impl Iterator<Item = usize>,
+        line: fn(String, f64) -> Series,
+    ) -> Vec<Series> {
+        let most = points.filter_map(|point| self.results.get(point, quantity.name)).fold(0.0, f64::max);
+        let bounds = self.requirements.iter().filter(|it| it.name == quantity.name && it.bound <= 2.0 * most);
         bounds.map(|requirement| line(requirement.to_string(), requirement.bound)).collect()
     }
 }

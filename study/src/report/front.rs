@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::drawing::{Drawing, Picture};
 use super::slices::{Slice, Slices};
 use crate::plot::{Chart, Series, pareto_front};
-use crate::sweep::{COSTS, Costing, Quantity, Scale};
+use crate::sweep::{COSTS, Costing, Quantity};
 
 const FRONTS: usize = 4;
 /// A chart of more points than this labels only those on its front.
@@ -20,15 +20,20 @@ impl Drawing<'_> {
         let slices = Slices::new(&self.results.study, self.results.problem_axes(), FRONTS, self.chosen);
         let meaning =
             "Lower and further left is better, and the staircase is the best to be had for each cost.";
-        let picture = |(number, slice): (usize, &Slice)| {
-            Picture::new(&format!("pareto-{number}"), self.front(slice).svg(), &[meaning, &slices.caption])
+        let picture = |(number, (slice, &quality)): (usize, (&Slice, &Quantity))| {
+            Picture::new(
+                &format!("pareto-{number}"),
+                self.front(slice, quality).svg(),
+                &[meaning, &slices.caption],
+            )
         };
-        (1..).zip(&slices.all).map(picture).collect()
+        let weighed = self.results.study.subject.weighed().iter().filter(|it| self.results.has(it.name));
+        (1..).zip(itertools::iproduct!(&slices.all, weighed)).map(picture).collect()
     }
 
-    fn front(&self, slice: &Slice) -> Chart {
+    fn front(&self, slice: &Slice, quality: Quantity) -> Chart {
         let (results, study) = (self.results, &self.results.study);
-        let (cost, quality) = (Quantity { scale: Scale::Wide, ..COSTS[0] }, study.subject.quality());
+        let cost = COSTS[0];
         let place = |point| results.get(point, cost.name).zip(results.get(point, quality.name));
         let problem = results.problem(slice.origin);
         let points = (0..results.rows.len())
@@ -69,8 +74,9 @@ impl Drawing<'_> {
                 Series::scatter(&name, points.iter().filter(|&&point| family(point) == name).map(mark));
             if study.cost == Costing::Estimate { series.hollow() } else { series }
         });
-        let yardsticks = study.subject.yardsticks().iter().filter_map(|yardstick| {
-            Some(Series::level(yardstick.label, results.get(*points.first()?, yardstick.name)?))
+        let yardsticks = (1..).zip(study.subject.yardsticks()).filter_map(|(style, yardstick)| {
+            Some(Series::level(yardstick.label, results.get(*points.first()?, yardstick.name)?).style(style))
+                .filter(|_| study.subject.is_compared(quality))
         });
         let all = || points.iter().chain(&unfit).copied();
         let title = [&format!("{} against LUTs", quality.label), &slice.name]
@@ -85,7 +91,7 @@ impl Drawing<'_> {
                     .then(|| Series::scatter("failed or did not fit", unfit.iter().map(mark)).hollow()),
             )
             .with_all(yardsticks)
-            .with_all(self.bounds(quality, Series::level))
-            .with_all(self.bounds(cost, Series::cursor))
+            .with_all(self.bounds(quality, all(), Series::level))
+            .with_all(self.bounds(cost, all(), Series::cursor))
     }
 }

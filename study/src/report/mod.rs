@@ -15,7 +15,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 
 use crate::sweep::{Choice, PLOTS, REPORT, Requirement, Results};
-use drawing::Drawing;
+use drawing::{Drawing, Picture};
 
 pub fn write(
     results: &Results,
@@ -30,9 +30,12 @@ pub fn write(
         study.subject.quantities().filter(|quantity| quantity.is_charted && results.has(quantity.name));
     let (costs, measures): (Vec<_>, Vec<_>) = charted.partition(|quantity| quantity.is_cost());
     let mapped = measures.iter().take(2).chain(costs.first()).copied().collect_vec();
+    let is_quality = |picture: &Picture| picture.name.starts_with(study.subject.quality().name);
+    let (mut quality, others): (Vec<_>, Vec<_>) = drawing.curves(&measures).into_iter().partition(is_quality);
+    quality.extend(drawing.fronts());
     let sections = [
-        ("Quality against cost", drawing.fronts()),
-        ("Quality", drawing.curves(&measures)),
+        ("Quality", quality),
+        ("Other measures", others),
         ("Cost", drawing.curves(&costs)),
         ("Maps", drawing.maps(&mapped)),
     ];

@@ -70,7 +70,7 @@ impl Costing {
             |method, cells| Costs { method, cells, fmax_mhz: None, shortfall: device.shortfall(cells) };
         let rtl = Rtl::of(&Circuit::of(design)?);
         let costs = match self {
-            Self::Estimate => counted(self, memory.within(0.0, || estimate::cost(&rtl, device))?),
+            Self::Estimate => counted(self, memory.within(0.0, || estimate::calibrated(design, device))?),
             Self::Route => {
                 match memory.within(0.0, || synth::far_too_large(&rtl, &design.ports(), device))? {
                     Some(cells) => counted(Self::Estimate, cells),

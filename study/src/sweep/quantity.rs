@@ -57,6 +57,11 @@ impl Subject {
         self.measures()[0]
     }
 
+    /// The measures that are drawn against cost: the quality, and for a learner its speed too.
+    pub fn weighed(self) -> &'static [Quantity] {
+        &self.measures()[..if self == Self::Sarsa { 2 } else { 1 }]
+    }
+
     /// The measures that the quality is shown beside.
     pub fn yardsticks(self) -> &'static [Quantity] {
         if self == Self::Sarsa { &[BEST_RULE, OPTIMUM] } else { &[] }

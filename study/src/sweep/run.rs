@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use arbiloom_sim::trials::{self, Measure, Progress};
 use arbiloom_spec::{Design, Error, Result, switch};
 use itertools::Itertools;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::catalogue::COSTS;
 use super::costs::{Costs, Memory};
@@ -18,8 +19,8 @@ const FAMILY_BATCH: usize = 64;
 struct Runner<'a> {
     study: &'a Study,
     folder: &'a Folder,
-    pool: rayon::ThreadPool,
-    memory: Memory,
+    pool: &'a ThreadPool,
+    memory: &'a Memory,
 }
 
 impl Study {
@@ -43,16 +44,21 @@ impl Study {
         jobs: Option<NonZeroUsize>,
         progress: Progress,
     ) -> Result<()> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).build();
-        let runner =
-            Runner { study: self, folder, pool: pool.map_err(Error::new)?, memory: Memory::of_machine() };
+        let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::new);
+        let shared = pool(jobs.map_or(0, usize::from))?;
+        let (threads, memory) = (shared.current_num_threads(), Memory::of_machine());
         let effort = |points: &[usize]| {
             points.iter().map(|&point| self.outlines[point].effort + 1).sum::<u64>() as f64
         };
         let total = effort(points);
-        in_parallel(runner.pool.current_num_threads(), self.batches(points), |batch| {
-            let weight = effort(&batch) / total / batch.len() as f64;
-            runner.run(&batch, &|done| progress(done * weight))
+        in_parallel(threads, self.batches(points), |batch| {
+            let share = effort(&batch) / total;
+            // A family that is dealt out to more than its share of the threads leaves their lanes empty.
+            let own =
+                (batch.len() > 1).then(|| pool((share * threads as f64).ceil() as usize)).transpose()?;
+            let runner =
+                Runner { study: self, folder, pool: own.as_ref().unwrap_or(&shared), memory: &memory };
+            runner.run(&batch, &|done| progress(done * share / batch.len() as f64))
         })
     }
 
@@ -121,7 +127,7 @@ impl Runner<'_> {
         let design = self.study.design(point).map_err(|error| (Status::Invalid, error))?;
         let mut status = Status::Invalid;
         let fitted = switch::fitted(&design, |design| {
-            let costs = Costing::Route.run(design, self.study.device, &self.memory);
+            let costs = Costing::Route.run(design, self.study.device, self.memory);
             let costs = costs.inspect_err(|_| status = Status::Failed)?.expect("routing gives costs");
             let shortfall = || Error::new(costs.shortfall.unwrap_or_default());
             costs.fmax_mhz.ok_or_else(shortfall).inspect_err(|_| status = Status::DoesNotFit)
@@ -135,7 +141,7 @@ impl Runner<'_> {
             Ok(measures) => measures.into_iter().for_each(|measure| record.add(measure)),
             Err(error) => return record.ended(Status::Failed, &error),
         }
-        match self.study.description.cost.of(design).run(design, self.study.device, &self.memory) {
+        match self.study.description.cost.of(design).run(design, self.study.device, self.memory) {
             Ok(Some(costs)) => record.with_costs(costs),
             Ok(None) => record,
             Err(error) => record.ended(Status::Failed, &error),
