@@ -1,7 +1,136 @@
 //! Standard buses around a core.
 
-use crate::rtl::Module;
+mod lite;
+mod packets;
+mod table;
 
-pub fn wrap(_design: &arbiloom_spec::Design, core: Module) -> Module {
-    core
+use arbiloom_spec::bus::{Bus, Event, Layout, RegisterMap, Role};
+use arbiloom_spec::{Design, Direction, Ports, index_bits};
+
+use crate::rtl::{Builder, Instance, Module, Value, bit, concat, tree, unsigned};
+
+/// The design's top module.
+pub fn wrap(design: &Design, core: Module) -> Module {
+    let (bus, ports) = (&design.bus, design.core.ports());
+    if bus.is_absent() {
+        return core;
+    }
+    let buses = [bus.stream.as_ref().map(|_| "AXI4-Stream"), bus.registers.as_ref().map(|_| "AXI4-Lite")];
+    let doc = format!("The core behind {}.", itertools::join(buses.into_iter().flatten(), " and "));
+    let mut m = Builder::with_ports("bus", doc, &design.ports());
+    let core = m.instance("core", &core);
+    let packets = bus.stream.as_ref().map(|stream| m.instance("packets", &packets::module(stream)));
+    let registers = bus.registers.as_ref().map(|map| m.instance("registers", &lite::module(map)));
+    let mut top = Top { m, bus, ports, core, packets, registers };
+    top.connect_core();
+    let last_answer_beat = top.last_beat("out");
+    if let Some((stream, packets)) = bus.stream.as_ref().zip(top.packets.clone()) {
+        top.connect_stream(&packets, &stream.answer, &last_answer_beat);
+    }
+    if let Some((map, registers)) = bus.registers.as_ref().zip(top.registers.clone()) {
+        top.connect_registers(map, &registers, &last_answer_beat);
+    }
+    top.m.finish()
+}
+
+struct Top<'a> {
+    m: Builder,
+    bus: &'a Bus,
+    /// The core's.
+    ports: Ports,
+    core: Instance,
+    packets: Option<Instance>,
+    registers: Option<Instance>,
+}
+
+impl Top<'_> {
+    /// What one of the core's ports carries, as the surroundings see it.
+    fn signal(&self, name: &str) -> Value {
+        let is_output = self.ports.find(name).is_some_and(|port| port.direction == Direction::Output);
+        let value = match (&self.packets, &self.registers) {
+            _ if is_output => self.core.output(name),
+            _ if self.bus.passes(name) => self.m.port(name),
+            (Some(packets), _) if name.starts_with("in_") => packets.output(name),
+            (_, Some(registers)) if name != "out_ready" => registers.output(name),
+            _ => self.m.port("m_axis_tready"),
+        };
+        let has_table = self.bus.registers.as_ref().is_some_and(|map| map.table.is_some());
+        match &self.registers {
+            Some(registers) if has_table && ["in_valid", "in_ready"].contains(&name) => {
+                value & !registers.output("pause")
+            }
+            _ => value,
+        }
+    }
+
+    fn connect_core(&mut self) {
+        for port in self.ports.clone().iter() {
+            let value = self.signal(&port.name);
+            match port.direction {
+                Direction::Input => self.m.connect(&self.core, &port.name, value),
+                Direction::Output if self.bus.passes(&port.name) => drop(self.m.assign(&port.name, value)),
+                Direction::Output => {}
+            }
+        }
+    }
+
+    fn connect_stream(&mut self, packets: &Instance, answer: &Layout, is_last: &Value) {
+        for name in ["s_axis_tvalid", "s_axis_tdata", "s_axis_tkeep", "s_axis_tlast"] {
+            self.m.connect(packets, name, self.m.port(name));
+        }
+        self.m.connect(packets, "in_ready", self.signal("in_ready"));
+        self.m.assign("s_axis_tready", packets.output("s_axis_tready"));
+        let fields = answer.fields.iter();
+        let data =
+            concat(fields.map(|(_, port)| self.signal(&port.name).extend(port.width.next_multiple_of(8))));
+        self.m.assign("m_axis_tvalid", self.signal("out_valid"));
+        self.m.assign("m_axis_tdata", data);
+        self.m.assign("m_axis_tkeep", unsigned(answer.bytes).most());
+        self.m.assign("m_axis_tlast", is_last);
+    }
+
+    fn connect_registers(&mut self, map: &RegisterMap, registers: &Instance, last_answer_beat: &Value) {
+        for port in map.with_ports(Ports::with_reset()).iter() {
+            match port.direction {
+                Direction::Input => self.m.connect(registers, &port.name, self.m.port(&port.name)),
+                Direction::Output => drop(self.m.assign(&port.name, registers.output(&port.name))),
+            }
+        }
+        for port in self.ports.outputs().filter(|port| map.serves(&port.name)) {
+            self.m.connect(registers, &port.name, self.core.output(&port.name));
+        }
+        let last_problem_beat = self.last_beat("in");
+        let (taken, answered) = (self.moves("in"), self.moves("out") & last_answer_beat);
+        for register in &map.registers {
+            let Role::Counter(event) = register.role else { continue };
+            let step = match event {
+                Event::Problem => &taken & &last_problem_beat,
+                Event::Answer(flag) => &answered & flag.map_or(bit(true), |flag| self.signal(flag)),
+                Event::DroppedPacket => self.packets.as_ref().expect("there is a stream").output("dropped"),
+                Event::DroppedCells(bits) => {
+                    tree(self.signal("in_drops").fields(bits), |a, b| a.add_widening(&b))
+                        .extend(lite::step_bits(event))
+                        .only_if(&taken)
+                }
+            };
+            self.m.connect(registers, &format!("{}_step", register.name), step);
+        }
+    }
+
+    /// Whether a beat moves on this side of the core.
+    fn moves(&self, side: &str) -> Value {
+        self.signal(&format!("{side}_valid")) & self.signal(&format!("{side}_ready"))
+    }
+
+    /// Whether the next beat on this side ends a problem or an answer.
+    fn last_beat(&mut self, side: &str) -> Value {
+        let (beats, moves) = (self.bus.beats, self.moves(side));
+        if beats == 1 {
+            return bit(true);
+        }
+        let row = self.m.register(&format!("{side}_row"), unsigned(index_bits(beats)));
+        let is_last = self.m.wire(&format!("{side}_last"), row.equals(beats - 1));
+        self.m.next(&row).reset(0).when(&moves & &is_last, 0).when(&moves, &row + 1);
+        is_last
+    }
 }

@@ -1,9 +1,21 @@
-//! The keys of the standard buses around a core.
+//! The standard buses around a core: their keys, and what circuit, model, C header and datasheet agree on.
+
+mod registers;
+mod stream;
 
 use crate::{Core, Keys, Ports, Result};
+pub use registers::{Event, Field, Register, RegisterMap, Response, Role, Window};
+pub use stream::{Layout, Stream};
 
 #[derive(Debug, Clone)]
-pub struct Bus {}
+pub struct Bus {
+    /// The beats in a problem, and in an answer.
+    pub beats: usize,
+    /// AXI4-Stream, in place of the `in_` and `out_` ports.
+    pub stream: Option<Stream>,
+    /// AXI4-Lite, in place of the ports for run-time settings and the table.
+    pub registers: Option<RegisterMap>,
+}
 
 /// Whether the design asks for AXI4-Stream, which makes a row a beat the default.
 pub(crate) fn has_stream(keys: &mut Keys) -> Result<bool> {
@@ -16,14 +28,38 @@ pub(crate) fn has_registers(keys: &mut Keys) -> Result<bool> {
 }
 
 impl Bus {
-    pub(crate) fn read(keys: &mut Keys, _core: &Core) -> Result<Self> {
-        has_stream(keys)?;
-        has_registers(keys)?;
-        Ok(Self {})
+    pub(crate) fn read(keys: &mut Keys, core: &Core) -> Result<Self> {
+        let beats = match core {
+            Core::Crossbar(crossbar) => crossbar.shape.crosspoints() / crossbar.shape.beat(crossbar.input),
+            Core::Sarsa(_) => 1,
+        };
+        let stream = has_stream(keys)?.then(|| Stream::new(&core.ports(), beats));
+        let registers = has_registers(keys)?.then(|| RegisterMap::new(core, stream.is_some()));
+        Ok(Self { beats, stream, registers })
+    }
+
+    /// Whether the core is the top module itself.
+    pub fn is_absent(&self) -> bool {
+        self.stream.is_none() && self.registers.is_none()
+    }
+
+    /// What the names of the top module's two handshakes start with: problems, then answers.
+    pub fn channels(&self) -> [&'static str; 2] {
+        if self.stream.is_some() { ["s_axis_t", "m_axis_t"] } else { ["in_", "out_"] }
+    }
+
+    /// Whether a port of the core is a port of the top module too.
+    pub fn passes(&self, port: &str) -> bool {
+        let is_streamed = self.stream.is_some() && (port.starts_with("in_") || port.starts_with("out_"));
+        !is_streamed && !self.registers.as_ref().is_some_and(|map| map.serves(port))
     }
 
     /// The top module's ports.
     pub fn ports(&self, core: &Core) -> Ports {
-        core.ports()
+        let own = core.ports();
+        let passed = own.iter().filter(|port| port.name != "rst" && self.passes(&port.name));
+        let ports = passed.cloned().fold(Ports::with_reset(), Ports::and);
+        let ports = self.stream.iter().fold(ports, |ports, stream| stream.with_ports(ports));
+        self.registers.iter().fold(ports, |ports, map| map.with_ports(ports))
     }
 }

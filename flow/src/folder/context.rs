@@ -1,0 +1,131 @@
+//! What the folder's templates know of a core.
+
+use arbiloom_hdl::Circuit;
+use arbiloom_spec::bus::{Layout, RegisterMap, Role};
+use arbiloom_spec::crossbar::{Crossbar, Scheduler};
+use arbiloom_spec::{Core, Design, Direction, Port};
+use itertools::Itertools;
+use minijinja::Value;
+use minijinja::value::Serde;
+use serde_json::json;
+
+use super::recording::Recording;
+
+/// Simulators limit the length of a number, so a wider one is written in parts of this many digits.
+const DIGITS: usize = 64;
+
+pub fn of(design: &Design, circuit: &Circuit, recording: &Recording) -> Value {
+    let (ports, bus) = (&circuit.ports, &design.bus);
+    let steps = recording.steps.iter().map(|step| {
+        let changes = step.changes.iter().map(|(port, digits)| {
+            let Port { name, direction, width, .. } = &ports[*port];
+            let prefix = if *direction == Direction::Output { "expected_" } else { "" };
+            format!("{prefix}{name} <= {};", literal(digits, *width))
+        });
+        json!({ "clock": step.clock, "changes": changes.collect_vec() })
+    });
+    let streams =
+        bus.stream.iter().flat_map(|it| [layout("problem", &it.problem), layout("answer", &it.answer)]);
+    Value::from(Serde(json!({
+        "name": design.name,
+        "summary": summary(design),
+        "facts": facts(design),
+        "sources": circuit.files.iter().map(|file| format!("rtl/{}.v", file.module)).collect_vec(),
+        "ports": ports.iter().map(port).collect_vec(),
+        "port_column": ports.iter().map(|port| port.name.len()).max(),
+        "clocks": recording.clocks,
+        "answers": recording.answers,
+        "steps": steps.collect_vec(),
+        "beats": bus.beats,
+        "streams": streams.collect_vec(),
+        "lite": bus.registers.as_ref().map(registers),
+    })))
+}
+
+fn summary(design: &Design) -> String {
+    let value = |key| design.value(key).and_then(|value| value.as_str());
+    match &design.core {
+        Core::Crossbar(Crossbar { shape, .. }) => format!(
+            "A crossbar scheduler for {} ports with {}-bit priorities ({})",
+            shape.ports,
+            shape.priority_bits,
+            ["core", "network"].into_iter().filter_map(value).join(", ")
+        ),
+        Core::Sarsa(sarsa) => {
+            format!(
+                "A scheduler for the {} traffic classes of an output link ({})",
+                sarsa.classes.len(),
+                sarsa.rule.name()
+            )
+        }
+    }
+}
+
+fn facts(design: &Design) -> Vec<(&'static str, String)> {
+    let crossbar = match &design.core {
+        Core::Crossbar(crossbar) => crossbar,
+        Core::Sarsa(sarsa) => return sarsa.facts(),
+    };
+    let mut facts = match &crossbar.scheduler {
+        Scheduler::Annealed(_) => Vec::new(),
+        Scheduler::Projection(projection) => projection.facts(),
+        Scheduler::Rival(rival) => rival.facts(),
+    };
+    let guarantee = format!(
+        "At most {} clocks from taking a problem to offering its answer, first beat to first beat, if no beat \
+         is late and no earlier answer is kept waiting.",
+        crossbar.guaranteed_clocks()
+    );
+    facts.insert(facts.len().min(1), ("Guarantee", guarantee));
+    facts.extend(crossbar.mapping.iter().flat_map(|mapping| mapping.facts()));
+    facts
+}
+
+fn port(port: &Port) -> serde_json::Value {
+    let Port { name, direction, width, doc } = port;
+    let range = if *width > 1 { format!("[{}:0] ", width - 1) } else { String::new() };
+    json!({ "name": name, "is_input": *direction == Direction::Input, "width": width, "range": range, "doc": doc })
+}
+
+fn layout(name: &str, layout: &Layout) -> serde_json::Value {
+    let fields = layout.fields.iter().map(|(byte, field)| json!({ "byte": byte, "port": port(field) }));
+    json!({ "name": name, "bytes": layout.bytes, "fields": fields.collect_vec() })
+}
+
+fn registers(map: &RegisterMap) -> serde_json::Value {
+    let registers = map.registers.iter().map(|register| {
+        let fields = register.fields.iter().map(|it| {
+            json!({
+                "name": it.name, "low": it.low, "high": it.low + it.width - 1, "mask": it.mask(),
+                "reset": it.reset, "doc": it.doc,
+            })
+        });
+        let access = match register.role {
+            Role::Constant => "read only",
+            Role::Setting => "read, write",
+            Role::Counter(_) => "counter",
+        };
+        json!({
+            "name": register.name, "offset": register.offset, "access": access, "reset": register.reset(),
+            "fields": fields.collect_vec(),
+        })
+    });
+    let table = map.table.map(|table| {
+        json!({
+            "base": table.base(), "stride": table.stride(), "links": table.links, "entries": table.entries,
+            "q_bits": table.q_bits, "mask": u32::MAX >> (32 - table.q_bits),
+        })
+    });
+    json!({ "registers": registers.collect_vec(), "table": table, "bytes": 1u32 << map.address_bits() })
+}
+
+/// A Verilog number of `width` bits.
+fn literal(digits: &str, width: usize) -> String {
+    if digits.len() <= DIGITS {
+        return format!("{width}'h{digits}");
+    }
+    let (high, low) = digits.split_at((digits.len() - 1) % DIGITS + 1);
+    let low_parts = (0..low.len()).step_by(DIGITS).map(|at| literal(&low[at..at + DIGITS], 4 * DIGITS));
+    let mut parts = [literal(high, width - 4 * low.len())].into_iter().chain(low_parts);
+    format!("{{{}}}", parts.join(&format!(",\n{:20}", "")))
+}
