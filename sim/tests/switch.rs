@@ -29,7 +29,7 @@ fn an_output_queued_switch_has_the_delay_that_theory_gives() {
 /// Meng, Gong and Xu, arXiv 2010.08620, Table 1.
 #[test]
 fn islip_carries_its_published_throughput() {
-    let results = on_each_pattern("islip", "ports=64 load=0.9999 slots=200000 warmup=200000");
+    let results = on_each_pattern("islip", "ports=64 load=0.9999");
     for (results, published) in results.iter().zip([0.9956, 0.8043, 0.8316, 0.8296]) {
         let found = results.all.throughput.unwrap();
         assert!((found - published).abs() < 0.01, "{found} for {published}");
