@@ -67,6 +67,15 @@ fn spoiled_cores_fail() -> Result<()> {
 }
 
 #[test]
+fn the_recording_outlasts_the_projection_networks_default_deadline() -> Result<()> {
+    for ports in [2, 3, 5, 9] {
+        let never_converges = format!("ports={ports} lower_threshold=0 upper_threshold=1 dt=0.001");
+        assert!(self_test("hopfield-paper", &never_converges, str::to_owned)?.answers > Some(0));
+    }
+    Ok(())
+}
+
+#[test]
 fn a_test_without_an_answer_or_without_a_board_is_refused() -> Result<()> {
     let endless = "ports=5 max_iterations=65535 lower_threshold=0 upper_threshold=1";
     let error = self_test("hopfield-paper", endless, str::to_owned).err().expect("it is refused");

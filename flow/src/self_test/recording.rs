@@ -5,6 +5,8 @@ use arbiloom_spec::{Port, Result};
 
 /// Three quarters of the block RAM of an `ecp5-25k`.
 const BUDGET_BITS: usize = 756 << 10;
+/// A port up to this wide is stored on every clock.
+const NARROW_BITS: usize = 8;
 
 /// Words of one width, each as 32-bit parts with the least significant first.
 pub struct Rom {
@@ -39,7 +41,7 @@ impl Recording {
         let (handshake, mut answers) = (valid.zip(ready), 0);
         let (mut script, mut tracks) = (Rom::new(1), Vec::new());
         for port in ports.iter() {
-            let changes = (port.width > 32).then(|| Rom::new(port.width));
+            let changes = (port.width > NARROW_BITS).then(|| Rom::new(port.width));
             let track = Track { port: port.clone(), low: script.width, changes };
             script.width += track.field_width();
             tracks.push(track);
@@ -53,7 +55,7 @@ impl Recording {
             word[0] = u32::from(!script.words.is_empty());
             for (track, &pin) in tracks.iter_mut().zip(&pins) {
                 let field = track.record(frame.words(pin));
-                for bit in (0..32).filter(|bit| field >> bit & 1 == 1).map(|bit| track.low + bit) {
+                for bit in (0..NARROW_BITS).filter(|bit| field >> bit & 1 == 1).map(|bit| track.low + bit) {
                     word[bit / 32] |= 1 << (bit % 32);
                 }
             }
