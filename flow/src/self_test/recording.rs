@@ -7,6 +7,9 @@ use arbiloom_spec::{Port, Result};
 const BUDGET_BITS: usize = 756 << 10;
 /// A port up to this wide is stored on every clock.
 const NARROW_BITS: usize = 8;
+/// A port over this wide lies across many blocks of RAM, and one word past their depth would double them.
+const BROAD_BITS: usize = 128;
+const BLOCK_DEPTH: usize = 512;
 
 /// Words of one width, each as 32-bit parts with the least significant first.
 pub struct Rom {
@@ -47,9 +50,7 @@ impl Recording {
             tracks.push(track);
         }
 
-        let stored =
-            |tracks: &[Track]| tracks.iter().flat_map(|track| &track.changes).map(Rom::bits).sum::<usize>();
-        while script.bits() + stored(&tracks) < BUDGET_BITS {
+        while has_room(tracks.iter().flat_map(|track| &track.changes).chain([&script])) {
             let frame = bench.clock()?;
             let mut word = vec![0; script.width.div_ceil(32)];
             word[0] = u32::from(!script.words.is_empty());
@@ -78,10 +79,11 @@ impl Rom {
     fn new(width: usize) -> Self {
         Self { width, words: Vec::new() }
     }
+}
 
-    fn bits(&self) -> usize {
-        self.width * self.words.len()
-    }
+fn has_room<'a>(mut roms: impl Iterator<Item = &'a Rom> + Clone) -> bool {
+    roms.clone().map(|rom| rom.width * rom.words.len()).sum::<usize>() < BUDGET_BITS
+        && roms.all(|rom| rom.width <= BROAD_BITS || rom.words.len() < BLOCK_DEPTH)
 }
 
 impl Track {
