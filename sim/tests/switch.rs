@@ -72,6 +72,7 @@ fn the_mapping_circuit_makes_the_decisions_that_are_simulated() {
         });
         beats.collect::<Vec<_>>()
     };
+    assert!(grants("core=hopfield") == grants("core=hopfield mapping=true deadline_port=true"));
     for form in ["priority=length", "priority=age input=rows", "priority=class"] {
         let simulated = grants(form);
         assert!(simulated.len() > 3000 && simulated == grants(&format!("{form} mapping=true")), "{form}");

@@ -10,7 +10,7 @@ use super::mapped::{Mapped, Wiring};
 use super::run::{Run, prepared};
 use super::slots::{Slots, Stop};
 use crate::crossbar::{self, Answer, Clocked, Pins};
-use crate::{Bench, Frame, Stimulus, bus, sarsa};
+use crate::{Bench, Frame, Pin, Stimulus, bus, sarsa};
 
 /// Each core of the design's switch, with the running switch as its stimulus: the crossbar core unless
 /// a yardstick stands in for it, and the links' learner if they have one.
@@ -55,6 +55,7 @@ fn crossbar_bench(crossbar: &Crossbar, run: Run) -> Bench {
         run,
         pins: Pins::new(&ports, crossbar.shape),
         mapped: crossbar.mapping.map(|mapping| (Wiring::new(crossbar, &mapping), Frame::new(&ports))),
+        deadline: ports.find("deadline").map(|_| Pin::new(&ports, "deadline")),
         answer: Answer::idle(crossbar.shape.ports),
         beats: None,
     };
@@ -64,6 +65,8 @@ fn crossbar_bench(crossbar: &Crossbar, run: Run) -> Bench {
 struct AroundCrossbar {
     run: Run,
     pins: Pins,
+    /// Where each problem brings a deadline, it is the longest.
+    deadline: Option<Pin>,
     /// With a mapping circuit, the ports are read and written on its inner side.
     mapped: Option<(Wiring, Frame)>,
     answer: Answer,
@@ -93,6 +96,7 @@ impl AroundCrossbar {
         frame.set(pins.rst, false);
         frame.set(pins.out_ready, true);
         frame.set(pins.in_valid, beat.is_some());
+        self.deadline.inspect(|&pin| frame.set(pin, u16::MAX));
         beat.inspect(|&beat| pins.write_problem(frame, beat, &self.run.slots.problem));
         Ok(beat)
     }

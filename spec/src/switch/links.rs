@@ -9,8 +9,7 @@ use crate::sarsa::{Rival, Sarsa};
 use crate::{Design, Keys, Result, Setting};
 
 /// The learner's keys that follow from the switch's own.
-const DERIVED: [&str; 9] =
-    ["core", "class", "links", "drain", "max_arrivals", "phase", "trace", "slots", "bus"];
+const DERIVED: [&str; 8] = ["core", "class", "links", "drain", "max_arrivals", "phase", "trace", "slots"];
 
 #[derive(Debug, Clone)]
 pub enum Output {
