@@ -4,9 +4,8 @@ use arbiloom_spec::annealed::Annealed;
 use arbiloom_spec::crossbar::Input;
 
 use super::feedback::exactly_one;
-use super::rounding::{self, LAST_PASS, PASS};
-use super::{line, schedule};
-use crate::rtl::{BIT, Builder, Instance, Module, Value, all, any, concat, mux, tree, unsigned};
+use super::{line, rounding, schedule};
+use crate::rtl::{BIT, Builder, Instance, Module, Value, all, concat, mux, unsigned};
 
 /// Where the core is with a problem. One of `idle`, `running`, `rounding` and `holding` is high.
 struct State {
@@ -16,6 +15,8 @@ struct State {
     holding: Value,
     /// The columns give feedback on this clock. Loading counts as such a clock.
     columns: Value,
+    /// The deadline has cut this solve short.
+    late: Value,
 }
 
 pub fn module(spec: &Annealed) -> Module {
@@ -26,9 +27,9 @@ pub fn module(spec: &Annealed) -> Module {
          line is picked once, no other matching weighs more.",
         &spec.with_options(spec.shape.ports(Input::Matrix)),
     );
-    let [idle, running, rounding, holding, columns] =
-        ["idle", "running", "rounding", "holding", "columns"].map(|name| m.register(name, BIT));
-    let state = State { idle, running, rounding, holding, columns };
+    let [idle, running, rounding, holding, columns, late] =
+        ["idle", "running", "rounding", "holding", "columns", "late"].map(|name| m.register(name, BIT));
+    let state = State { idle, running, rounding, holding, columns, late };
     let schedule = m.instance("schedule", &schedule::module(spec));
     let lines = lines(&mut m, spec, &state, &schedule);
     let each = |port| concat(lines.iter().map(|line| line.output(port)));
@@ -45,6 +46,16 @@ pub fn module(spec: &Annealed) -> Module {
     let out_valid = m.assign("out_valid", &state.holding | &is_proved);
     m.next(&checked).reset(0).otherwise(&state.running & !&is_proved & schedule.output("trusted"));
 
+    if spec.is_warm {
+        let is_due =
+            m.delay("at_first_gain", schedule.output("at_first_gain")) & &state.running & &state.columns;
+        let (remember, terms) = (m.wire("remember", is_due), m.wire("row_terms", each("row_term")));
+        for line in &lines {
+            m.connect(line, "remember", &remember);
+            m.connect(line, "row_terms", &terms);
+        }
+    }
+
     m.connect(&schedule, "load", &state.idle);
     m.connect(&schedule, "decide", &state.running & !&state.columns & !&is_proved);
     m.connect(&schedule, "done", true);
@@ -56,7 +67,7 @@ pub fn module(spec: &Annealed) -> Module {
     let iterations = schedule.output("iterations");
     let is_due = schedule::is_due(&mut m, spec, &state.idle, &iterations) & &state.columns;
     let is_due = m.wire("due", is_due);
-    let State { idle, running, rounding, holding, columns } = &state;
+    let State { idle, running, rounding, holding, columns, late } = &state;
     let (takes, gives) = (idle & m.port("in_valid"), &out_valid & m.port("out_ready"));
     let is_done = &out_valid | rounding & &is_rounded;
     m.next(idle).reset(1).otherwise(idle & !&takes | &gives);
@@ -64,14 +75,13 @@ pub fn module(spec: &Annealed) -> Module {
     m.next(rounding).reset(0).otherwise(!&is_done & (rounding | running & is_due));
     m.next(holding).reset(0).otherwise(is_done & !&gives);
     m.next(columns).reset(1).otherwise(mux(idle, !takes, gives | running & !columns));
-    let is_late = m.register("late", BIT);
-    m.next(&is_late).when(idle, 0).when(rounding & !is_proved, 1);
+    m.next(late).when(idle, 0).when(rounding & !is_proved, 1);
 
     m.assign("in_ready", idle);
-    m.assign("out_optimal", &out_valid & !&is_late);
+    m.assign("out_optimal", &out_valid & !late);
     m.assign("out_iterations", iterations.only_if(&out_valid));
     if spec.has_deadline_port {
-        m.assign("out_late", out_valid & is_late);
+        m.assign("out_late", out_valid & late);
     }
     m.finish()
 }
@@ -80,14 +90,15 @@ fn lines(m: &mut Builder, spec: &Annealed, state: &State, schedule: &Instance) -
     let (ports, module) = (spec.shape.ports, line::module(spec));
     let advance = m.wire("advance", &state.idle | &state.running);
     let clear = m.wire("clear", &state.idle | schedule.output("restart"));
+    let columns = m.wire("running_columns", &state.columns & !&state.idle);
     let lines: Vec<_> = (0..ports).map(|index| m.instance(&format!("line_{index}"), &module)).collect();
     for (index, line) in lines.iter().enumerate() {
         for (port, value) in
-            [("advance", &advance), ("load", &state.idle), ("clear", &clear), ("columns", &state.columns)]
+            [("advance", &advance), ("load", &state.idle), ("clear", &clear), ("columns", &columns)]
         {
             m.connect(line, port, value);
         }
-        for port in ["double", "plane", "from_priority", "gentle"] {
+        for port in ["double", "plane", "gentle"] {
             m.connect(line, port, schedule.output(port));
         }
         for (port, bits) in [("in_request", 1), ("in_priority", spec.shape.priority_bits)] {
@@ -108,26 +119,31 @@ fn across(lines: &[Instance], port: &str, place: usize) -> Value {
 
 /// Drives `out_grant`, and gives whether rounding has nothing left to do.
 fn grants(m: &mut Builder, spec: &Annealed, state: &State, lines: &[Instance], out_valid: &Value) -> Value {
-    let (ports, module) = (lines.len(), rounding::module(spec));
-    let (pass, taken) = (m.register("pass", PASS), m.register("taken", unsigned(ports)));
-    let rows: Vec<_> = (0..ports).map(|index| m.instance(&format!("grant_{index}"), &module)).collect();
-    let mut claimed = unsigned(ports).zero();
-    for (index, (row, line)) in rows.iter().zip(lines).enumerate() {
-        m.connect(row, "follow", &state.running);
-        m.connect(row, "round", &state.rounding);
-        m.connect(row, "freeze", out_valid);
-        m.connect(row, "picks", mux(&state.columns, across(lines, "picks", index), line.output("picks")));
-        m.connect(row, "pass", &pass);
-        m.connect(row, "potentials", line.output("potentials"));
-        m.connect(row, "requests", across(lines, "requests", index));
-        m.connect(row, "taken", &taken);
-        m.connect(row, "claimed", &claimed);
-        claimed = m.wire(&format!("claimed_{index}"), claimed | row.output("candidates"));
+    let (ports, rounding) = (lines.len(), m.instance("rounder", &rounding::module(spec)));
+    m.connect(&rounding, "round", &state.rounding & !out_valid);
+    m.connect(&rounding, "forget", &state.idle | &state.running);
+    let follows = m.wire("follows", &state.running & !out_valid);
+    m.comment("The answer was picked by the columns, and so lies transposed.");
+    let is_transposed = m.register("transposed", BIT);
+    m.next(&is_transposed).when(!out_valid, &state.running & &state.columns);
+
+    let mut kept = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        m.connect(&rounding, &format!("activities_{index}"), line.output("activities"));
+        m.connect(&rounding, &format!("near_{index}"), line.output("near"));
+        m.connect(&rounding, &format!("requests_{index}"), across(lines, "requests", index));
+        let picks = m.register(&format!("picks_{index}"), unsigned(ports));
+        let next = mux(&state.running, line.output("picks"), rounding.output("output_now"));
+        m.next(&picks).when(&follows | &state.rounding & rounding.output("input_now").bit(index), next);
+        kept.push(picks);
     }
-    let won = tree(rows.iter().map(|row| row.output("won")), |a, b| a | b);
-    let is_exhausted = m.wire("exhausted", !any([claimed]));
-    m.next(&taken).when(!&state.rounding, 0).otherwise(&taken | won);
-    m.next(&pass).when(!&state.rounding, 0).when(&is_exhausted, &pass + 1);
-    m.assign("out_grant", concat(rows.iter().map(|row| row.output("grant"))));
-    is_exhausted & pass.equals(LAST_PASS)
+    let by_columns = m.wire("show_columns", out_valid & &is_transposed);
+    let has_grant = rounding.output("served") | (!&state.late).repeat(ports);
+    let by_rows = m.wire("show_rows", has_grant.only_if(out_valid & !is_transposed));
+    let rows = (0..ports).map(|row| {
+        let transposed = concat(kept.iter().map(|picks| picks.bit(row)));
+        kept[row].only_if(by_rows.bit(row)) | transposed.only_if(&by_columns)
+    });
+    m.assign("out_grant", concat(rows));
+    rounding.output("done")
 }

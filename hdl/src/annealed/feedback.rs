@@ -1,35 +1,72 @@
 //! What a row or a column makes of its neurons' outputs: a step for them all, and its part of the proof.
 
+use std::collections::VecDeque;
+
 use arbiloom_spec::annealed::{Annealed, LIT, OUTPUT_BITS, PICK_THRESHOLDS, SUM_BITS};
 
-use super::neuron::reaches;
-use crate::rtl::{BIT, Builder, Module, Type, Value, all, any, concat, mux, select, signed, tree, unsigned};
+use super::potential::reaches;
+use crate::rtl::{BIT, Builder, Module, Type, Value, any, bit, concat, mux, select, signed, tree, unsigned};
 
-pub fn step_type(_spec: &Annealed) -> Type {
-    signed(6)
+/// A step is wide enough to bring in the terms that an attempt starts with.
+pub fn step_type(spec: &Annealed) -> Type {
+    signed(spec.format.memory_bits() + usize::from(spec.is_warm))
 }
 
-/// The sum of `activities`, saturated.
-pub fn total(activities: impl IntoIterator<Item = Value>) -> Value {
-    tree(activities, |a, b| a.add_widening(&b)).saturate(unsigned(SUM_BITS))
+/// A line's sum of outputs, as far as it matters.
+pub struct Sum {
+    pub low: Value,
+    pub has_overflowed: Value,
+}
+
+/// Adds up a line's outputs. Where the tree has enough adders the slack's goes in through their carry
+/// inputs, one unit each, and so costs no level.
+pub fn total(m: &mut Builder, activities: &[Value], slack: &Value) -> Sum {
+    let mut units: Vec<_> = (0..OUTPUT_BITS).flat_map(|index| vec![slack.bit(index); 1 << index]).collect();
+    let mut terms = VecDeque::from(activities.to_vec());
+    if terms.len() <= units.len() {
+        units.clear();
+        terms.push_back(slack.clone());
+    }
+    let mut overflows = Vec::new();
+    while terms.len() > 1 {
+        let width = terms[0].width().max(terms[1].width()) + 1;
+        let unit = if terms.len() - 1 == units.len() { units.pop() } else { None };
+        let name = format!("partial_{}", terms.len() - 1);
+        let [a, b] = [(); 2].map(|()| terms.pop_front().expect("there are two").extend(width));
+        let sum = match unit {
+            Some(unit) => m.wire(&name, concat([bit(true), a]) + concat([unit, b])).shift_right_floor(1),
+            None => m.wire(&name, a + b),
+        };
+        overflows.extend((width > SUM_BITS).then(|| sum.top_bit()));
+        terms.push_back(sum.truncate(width.min(SUM_BITS)));
+    }
+    Sum { low: m.wire("sum", &terms[0]), has_overflowed: m.wire("overflowed", any(overflows)) }
 }
 
 /// The step for a line with this `sum`, where `is_led` says that one of its neurons is at least half lit.
-pub fn step(spec: &Annealed, sum: &Value, is_led: &Value, gentle: &Value, double: &Value) -> Value {
-    // The sum comes last, so it steers the last choices.
-    let constant = |step: i16| step_type(spec).constant(step.into());
-    let steps = (0..1 << SUM_BITS).map(|sum| {
-        let [soft, firm, bold] = [0, 1, 2]
-            .map(|index| &spec.schedule.feedback[index])
-            .map(|table| mux(is_led, constant(table.led[sum]), table.spread[sum]));
-        mux(double, mux(gentle, &firm, bold), mux(gentle, soft, &firm))
-    });
-    select(sum, &steps.collect::<Vec<_>>())
+/// While `is_forced` it is `forced`. That joins the overflow's choice, and so costs no level.
+pub fn step(
+    m: &mut Builder,
+    spec: &Annealed,
+    sum: &Sum,
+    is_led: &Value,
+    [is_forced, forced]: [&Value; 2],
+) -> Value {
+    let (gentle, double) = (m.port("gentle"), m.port("double"));
+    let strength = select(
+        &concat([is_led, &double, &gentle]),
+        &[1, 2, 2, 3, 0, 1, 1, 2].map(|n| unsigned(2).constant(n)),
+    );
+    let strength = m.wire("strength", strength);
+    let tables = spec.schedule.steps.map(|steps| steps.map(|step| step_type(spec).constant(step.into())));
+    let flooded = select(&strength, &tables.clone().map(|[.., last]| last));
+    let looked_up = select(&strength, &tables.map(|steps| select(&sum.low, &steps)));
+    mux(&sum.has_overflowed | is_forced, mux(is_forced, forced, flooded), m.wire("looked_up", looked_up))
 }
 
-pub fn is_restless(spec: &Annealed, sum: &Value) -> Value {
+pub fn is_restless(spec: &Annealed, sum: &Sum) -> Value {
     let error = spec.schedule.quiet_error;
-    !reaches(sum, LIT - error) | reaches(sum, LIT + error + 1)
+    !reaches(&sum.low, LIT - error) | reaches(&sum.low, LIT + error + 1) | &sum.has_overflowed
 }
 
 /// For each of a line's neurons, whether it is at or above the highest threshold that any reaches.
@@ -40,13 +77,20 @@ pub fn picks(m: &mut Builder, activities: &[Value]) -> Value {
         let above = m.wire(&format!("at_least_{threshold}"), above);
         (picked, is_settled) = (picked | above.only_if(!is_settled), above.any());
     }
-    m.wire("picked", picked)
+    let picked = m.wire("picked", picked);
+    m.attribute("picked", "keep");
+    picked
+}
+
+/// Whether at least one of `bits` is high, and whether at least two are.
+pub fn count_to_two(bits: impl IntoIterator<Item = Value>) -> (Value, Value) {
+    let counts = bits.into_iter().map(|bit| (bit, BIT.zero()));
+    tree(counts, |(a, more_a), (b, more_b)| (&a | &b, any([more_a, more_b, a & b])))
 }
 
 pub fn exactly_one(bits: impl IntoIterator<Item = Value>) -> Value {
-    let counts = bits.into_iter().map(|bit| (bit, BIT.zero()));
-    let (some, several) = tree(counts, |(a, more_a), (b, more_b)| (&a | &b, any([more_a, more_b, a & b])));
-    all([some, !several])
+    let (some, several) = count_to_two(bits);
+    some & !several
 }
 
 pub fn module(spec: &Annealed) -> Module {
@@ -56,13 +100,16 @@ pub fn module(spec: &Annealed) -> Module {
         "A line's feedback: a step that moves the sum of its outputs toward 7, and the neurons that it picks.",
     );
     let activities = m.input("activities", unsigned(neurons * OUTPUT_BITS), "the outputs, the slack's last");
-    let gentle = m.input("gentle", BIT, "take small steps");
-    let double = m.input("double", BIT, "the potentials are being doubled");
+    m.input("gentle", BIT, "take small steps");
+    m.input("double", BIT, "the potentials are being doubled");
+    let force = m.input("force_step", BIT, "an attempt is starting");
+    let forced = m.input("forced_step", step_type(spec), "the step while it is");
 
     let activities = activities.fields(OUTPUT_BITS);
-    let sum = m.wire("sum", total(activities.clone()));
+    let sum = total(&mut m, &activities[..neurons - 1], &activities[neurons - 1]);
     let is_led = m.wire("led", any(activities.iter().map(Value::top_bit)));
-    m.output("step", step(spec, &sum, &is_led, &gentle, &double), "to add to every potential of the line");
+    let step = step(&mut m, spec, &sum, &is_led, [&force, &forced]);
+    m.output("step", step, "to add to every potential of the line");
     m.output("restless", is_restless(spec, &sum), "the sum is far from 7");
     let picked = picks(&mut m, &activities);
     m.output("decided", exactly_one(picked.fields(1)), "exactly one neuron is picked, slack included");

@@ -2,15 +2,21 @@
 
 mod array;
 mod feedback;
+mod folded;
 mod line;
 mod neuron;
+mod potential;
 mod rounding;
 mod schedule;
+mod slack;
 
 use arbiloom_spec::annealed::Annealed;
 
 use crate::rtl::Module;
 
 pub fn module(spec: &Annealed) -> Module {
-    array::module(spec)
+    match spec.folding {
+        None => array::module(spec),
+        Some(folding) => folded::module(spec, folding),
+    }
 }

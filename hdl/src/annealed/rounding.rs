@@ -1,21 +1,24 @@
-//! The grants: the network's picks while it runs, and a greedy matching when its time is up.
+//! A greedy matching for when the network's time is up: passes of falling potential, one grant a clock.
 
-use arbiloom_spec::annealed::{Annealed, ROUNDING_THRESHOLDS};
+use arbiloom_spec::annealed::{Annealed, LIT, NEAR, OUTPUT_BITS, ROUNDING_THRESHOLDS};
 
-use super::neuron::reaches;
-use crate::rtl::{BIT, Builder, Module, Type, Value, any, concat, mux, select, unsigned};
+use super::potential::reaches;
+use crate::rtl::{BIT, Builder, Module, Type, Value, any, concat, select, tree, unsigned};
 
-pub const LAST_PASS: usize = ROUNDING_THRESHOLDS.len();
-pub const PASS: Type = unsigned(LAST_PASS.ilog2() as usize + 1);
+pub const PASSES: usize = ROUNDING_THRESHOLDS.len() + 1;
+pub const PASS: Type = unsigned(PASSES.ilog2() as usize + 1);
 
-/// The crosspoints of a row that this pass may grant.
-pub fn eligible(spec: &Annealed, pass: &Value, potentials: &Value, requests: &Value) -> Value {
-    let potentials = potentials.fields(spec.format.potential_bits);
-    let above =
-        |threshold| concat(potentials.iter().map(|potential| reaches(&potential.as_signed(), threshold)));
-    let mut passes = ROUNDING_THRESHOLDS.map(above).to_vec();
-    passes.push(requests.clone());
-    select(pass, &passes)
+/// The crosspoints that a pass may grant. Those that an earlier pass has dealt with may be left out.
+pub fn eligible(pass: &Value, activities: &Value, near: &Value, requests: &Value) -> Value {
+    let above = |threshold: i16| {
+        let reaches = |activity: Value| reaches(&activity, threshold + (LIT + 1) / 2);
+        if threshold == -NEAR {
+            near.clone()
+        } else {
+            concat(activities.fields(OUTPUT_BITS).into_iter().map(reaches))
+        }
+    };
+    select(pass, &[&ROUNDING_THRESHOLDS.map(above)[..], std::slice::from_ref(requests)].concat())
 }
 
 /// The lowest of the bits that are set.
@@ -25,30 +28,41 @@ pub fn first(bits: &Value) -> Value {
 }
 
 pub fn module(spec: &Annealed) -> Module {
-    let (ports, bits) = (spec.shape.ports, spec.format.potential_bits);
-    let row = unsigned(ports);
+    let line = unsigned(spec.shape.ports);
     let mut m = Builder::new(
-        "grant_row",
-        "An input's grant. It follows the network's picks. In rounding it takes its first candidate, \
-         unless an earlier input claims that output too.",
+        "rounding",
+        "Rounds at the deadline. Each pass admits lower potentials, and the last admits any request. Each \
+         clock the first input that can still have an output takes the first that it can, or the pass ends.",
     );
-    let follow = m.input("follow", BIT, "take the picks");
     let round = m.input("round", BIT, "rounding is under way");
-    let freeze = m.input("freeze", BIT, "the answer is on offer");
-    let picks = m.input("picks", row, "the network's picks in this row");
-    let pass = m.input("pass", PASS, "the pass of the rounding");
-    let potentials = m.input("potentials", unsigned(ports * bits), "this row's potentials");
-    let requests = m.input("requests", row, "this row's requests");
-    let taken = m.input("taken", row, "the outputs that rounding has granted");
-    let claimed = m.input("claimed", row, "the candidates of earlier inputs");
+    let forget = m.input("forget", BIT, "the last answer is no longer needed");
+    let (pass, served, taken) =
+        (m.register("pass", PASS), m.register("were_served", line), m.register("taken", line));
 
-    let served = m.register("served", BIT);
-    let candidates = (eligible(spec, &pass, &potentials, &requests) & !taken).only_if(!&served);
-    let candidates = m.output("candidates", candidates, "the outputs that this input could have now");
-    let won = m.output("won", first(&candidates) & !claimed, "the output that it gets now");
-    m.next(&served).when(!&round, 0).when(won.any(), 1);
-    let grant = m.register("kept_grant", row);
-    m.next(&grant).when(!&freeze & !served, mux(follow, picks, won));
-    m.output("grant", grant.only_if(freeze), "this row of the answer, while it is on offer");
+    let rows: Vec<_> = (0..line.width)
+        .map(|row| {
+            let activities =
+                m.input(&format!("activities_{row}"), unsigned(line.width * OUTPUT_BITS), "a row's outputs");
+            let near = m.input(&format!("near_{row}"), line, "its potentials from -16 to 15");
+            let requests = m.input(&format!("requests_{row}"), line, "its requests");
+            (m.register(&format!("eligible_{row}"), line), eligible(&pass, &activities, &near, &requests))
+        })
+        .collect();
+    let hopeful = m.wire("hopeful", concat(rows.iter().map(|(row, _)| (row & !&taken).any())) & !&served);
+    let hopeful = hopeful.only_if(pass.any());
+    let input = m.output("input_now", first(&hopeful), "the input that gets a grant on this clock, if any");
+    let offers = rows.iter().enumerate().map(|(index, (row, _))| row.only_if(input.bit(index)));
+    let offered = m.wire("offered", tree(offers, |a, b| a | b) & !&taken);
+    let output = m.output("output_now", first(&offered), "the output that it gets");
+    let is_exhausted = m.wire("exhausted", !hopeful.any());
+
+    for (register, next) in &rows {
+        m.next(register).when(&is_exhausted, next);
+    }
+    m.next(&pass).when(!&round, 0).when(&is_exhausted, &pass + 1);
+    m.next(&taken).when(&forget, 0).otherwise(&taken | output);
+    m.next(&served).when(&forget, 0).otherwise(&served | input);
+    m.output("served", served, "the inputs that have a grant");
+    m.output("done", is_exhausted & pass.equals(PASSES), "the matching is maximal");
     m.finish()
 }

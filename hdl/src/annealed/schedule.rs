@@ -1,10 +1,17 @@
 //! The annealing schedule: when the gain doubles, what it takes in, and when the network starts again.
 
-use arbiloom_spec::annealed::{Annealed, NOISE_TAPS};
+use arbiloom_spec::annealed::{Annealed, JITTER_BITS, NOISE_TAPS};
 use arbiloom_spec::crossbar::ITERATION_BITS;
 use arbiloom_spec::{bits_for, index_bits};
 
-use crate::rtl::{BIT, Builder, Module, Value, any, bit, concat, mux, select, unsigned};
+use crate::rtl::{BIT, Builder, Module, Type, Value, any, bit, concat, mux, select, unsigned};
+
+pub const PLANE_DOC: &str = "marks the bit of the priority that the next doubling takes in, if any";
+
+/// One bit for each of the priority's that an attempt does not start with.
+pub fn plane_type(spec: &Annealed) -> Type {
+    unsigned(spec.shape.priority_bits.saturating_sub(spec.format.again.planes).max(1))
+}
 
 /// The noise at a crosspoint, from the schedule's `noise` output.
 pub fn noise_at(noise: &Value, row: usize, column: usize) -> Value {
@@ -30,21 +37,24 @@ pub fn module(spec: &Annealed) -> Module {
     m.comment("The iterations decided so far.");
     let iterations = m.register("count", unsigned(bits_for(spec.max_iterations.into())));
     m.comment("The iterations decided in this phase. It stops at its greatest value.");
-    let age = m.register("age", unsigned(index_bits(longest.into())));
+    let age = m.register("age", unsigned(bits_for(longest.into())));
     m.comment("The bit planes taken in.");
     let planes = m.register("planes", unsigned(bits_for(schedule.planes as u64)));
     let attempt = m.register("attempt", unsigned(index_bits(schedule.attempts.len())));
     let [was_careful, was_spoiled] = ["was_careful", "was_spoiled"].map(|name| m.register(name, BIT));
     let [double, restart] = ["doubling", "restarting"].map(|name| m.register(name, BIT));
+    let stream = m.register("stream", unsigned(schedule.noise_bits()));
     let careful = m.wire("careful", &was_careful | idling);
     let spoiled = m.wire("spoiled", &was_spoiled | returned);
 
     let lasted = |length: &u16| age.at_least(length - 1);
     let quick = select(&planes, &schedule.quick_phases.iter().map(lasted).collect::<Vec<_>>());
-    let patient: Vec<_> = schedule.attempts.iter().map(|attempt| lasted(&attempt.patience)).collect();
-    let settled =
-        any([planes.less_than(schedule.blind_planes), select(&attempt, &patient), quiet & age.any()]);
-    let is_over = m.wire("phase_over", mux(careful.clone(), settled, quick));
+    let settled = lasted(&schedule.attempts[0].patience) | quiet & age.any();
+    let patience: Vec<_> =
+        schedule.attempts.iter().map(|attempt| age.ty().constant(attempt.patience.into())).collect();
+    let patient =
+        age.at_least(select(&attempt, &patience) | stream.truncate(JITTER_BITS).extend(age.width()));
+    let is_over = m.wire("phase_over", mux(attempt.any(), patient, mux(&careful, settled, quick)));
     let has_failed = m.wire("failed", &spoiled | &is_over & planes.equals(schedule.planes));
     let restarts = m.wire("restarts", &decide & &has_failed & iterations.less_than(schedule.last_restart));
     let may_double = iterations.less_than(schedule.last_doubling);
@@ -54,13 +64,15 @@ pub fn module(spec: &Annealed) -> Module {
     m.next(&double).when(&load, 0).when(&decide | &done, &doubles);
     m.next(&restart).when(&load, 0).when(&decide | &done, &restarts);
     m.next(&age).when(any([&load, &doubles, &restarts]), 0).when(&decide & !age.all(), &age + 1);
-    m.next(&planes).when(&load, spec.format.head_bits).when(&restarts, 0).when(&doubles, &planes + 1);
+    m.next(&planes)
+        .when(&load, spec.format.first.planes)
+        .when(&restarts, spec.format.again.planes)
+        .when(&doubles, &planes + 1);
     let following = mux(attempt.equals(schedule.attempts.len() - 1), attempt.ty().constant(1), &attempt + 1);
     m.next(&attempt).when(&load, 0).when(&restarts, following);
-    m.next(&was_careful).when(&load, 0).otherwise(careful | &restart);
+    m.next(&was_careful).when(&load, 0).otherwise(careful);
     m.next(&was_spoiled).when(&load | &restart, 0).otherwise(&spoiled);
 
-    let stream = m.register("stream", unsigned(schedule.noise_bits()));
     let first = schedule.first_noise(spec.seed);
     let taken = concat(NOISE_TAPS.map(|tap| stream.bit(tap))).parity();
     m.next(&stream)
@@ -68,21 +80,17 @@ pub fn module(spec: &Annealed) -> Module {
         .when(&doubles, concat([taken, stream.truncate(stream.width() - 1)]));
 
     let gentle: Vec<_> = schedule.attempts.iter().map(|attempt| bit(attempt.is_gentle)).collect();
-    for (name, value, doc) in [
-        ("plane", planes.truncate(index_bits(priority_bits)), "a bit of the priorities, 0 the highest"),
-        ("from_priority", planes.less_than(priority_bits), "the doubling takes in that bit"),
-    ] {
-        let register = m.register(&format!("next_{name}"), value.ty());
-        m.next(&register).when(&decide, value);
-        m.output(name, register, doc);
-    }
-    let noisy = m.register("noisy", BIT);
-    m.next(&noisy).when(&decide, planes.at_least(schedule.first_noise_plane));
+    let is_next =
+        |bit: usize| planes.equals(priority_bits - 1 - bit) & (priority_bits > spec.format.again.planes);
+    m.output("plane", concat((0..plane_type(spec).width).map(is_next)), PLANE_DOC);
+    let noisy = planes.at_least(schedule.first_noise_plane);
     m.output(
         "noise",
         stream.truncate(2 * ports).only_if(noisy),
         "bits that break ties, once they can do no harm",
     );
+    let at_first_gain = attempt.equals(0) & planes.equals(spec.format.first.planes);
+    m.output("at_first_gain", at_first_gain, "the gain is the one that the problem started with");
     m.output("double", double, "the columns' step doubles the potentials");
     m.output("restart", restart, "the columns' step clears them");
     m.output("gentle", select(&attempt, &gentle), "take small steps");

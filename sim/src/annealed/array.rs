@@ -3,6 +3,7 @@
 use arbiloom_spec::Problem;
 use arbiloom_spec::annealed::{Annealed, Format};
 
+use super::step::PICK;
 use super::vector::Vector;
 
 /// A priority is kept as pages of this many bits. A negative page means that no frame waits.
@@ -16,8 +17,6 @@ pub enum Side {
 
 /// Lines are rows or columns. A vector holds a group of `WIDTH / LANES` neighbouring lines, so one lane
 /// fills the vector unit as well as many do. Lines past the last port only pad a group, and stay dark.
-///
-/// A cell is twice a neuron's potential, plus one if it has ever saturated.
 pub struct Array<const WIDTH: usize, const LANES: usize> {
     pub ports: usize,
     pub format: Format,
@@ -29,7 +28,7 @@ pub struct Array<const WIDTH: usize, const LANES: usize> {
     pub pages: Vec<Vec<Vector<WIDTH>>>,
     /// Each lane's noise register: its low `ports` bits twice over, then its next `ports`.
     pub noise: Vec<[i16; LANES]>,
-    /// For each group, the place that each line picked in the last half-step; `ports` for its slack.
+    /// For each group, each line's tally of picks in the last half-step. Its slack has place `ports`.
     pub picks: Vec<Vector<WIDTH>>,
     /// Working space: the picks at each place.
     pub crossings: Vec<Vector<WIDTH>>,
@@ -60,37 +59,43 @@ impl<const WIDTH: usize, const LANES: usize> Array<WIDTH, LANES> {
         (line / Self::GROUP, line % Self::GROUP * LANES + lane)
     }
 
+    /// Keeps a lane's priorities, for the doublings to take in.
     pub fn load(&mut self, lane: usize, problem: &Problem) {
-        let (ports, Format { head_bits, start, .. }) = (self.ports, self.format);
+        let ports = self.ports;
         for (page, vectors) in self.pages.iter_mut().enumerate() {
             for column in 0..ports {
                 let (group, at) = Self::locate(column, lane);
                 let levels = problem.levels.chunks_exact(ports).map(|row| row[column]);
                 for (vector, level) in vectors[group * ports..][..ports].iter_mut().zip(levels) {
                     let is_empty = -i16::from(level == Problem::EMPTY);
-                    vector.0[at] = (level >> (page * PAGE_BITS)) as i16 & i16::MAX | is_empty;
+                    vector[at] = (level >> (page * PAGE_BITS)) as i16 & i16::MAX | is_empty;
                 }
             }
         }
-        let bits = problem.shape.priority_bits;
-        let head = |level: u32| (1 << head_bits) - 1 - (u64::from(level) << head_bits >> bits) as i16;
-        self.start(lane, problem, start, head);
     }
 
-    /// Starts a lane's problem again with no planes.
-    pub fn restart(&mut self, lane: usize, problem: &Problem) {
-        self.start(lane, problem, 0, |_| 0);
-    }
-
+    /// Sets a lane's potentials from the top bits of its problem, and each line's slack potential.
     #[inline(always)]
-    fn start(&mut self, lane: usize, problem: &Problem, term: i16, head: impl Fn(u32) -> i16) {
-        let (ports, dark) = (self.ports, self.format.dark());
+    pub fn start(
+        &mut self,
+        lane: usize,
+        problem: &Problem,
+        head_bits: usize,
+        slack: impl Fn(Side, usize) -> i16,
+    ) {
+        let (ports, bits, dark) = (self.ports, problem.shape.priority_bits, self.format.dark());
         for (row, levels) in problem.levels.chunks_exact(ports).enumerate() {
             let (group, at) = Self::locate(row, lane);
-            for (cell, &level) in self.cells[0][group * ports..][..ports].iter_mut().zip(levels) {
-                cell.0[at] = 2 * if level == Problem::EMPTY { dark } else { head(level) + 2 * term };
+            // A line's term is one more than its slack's potential.
+            let heaviest = (1 << head_bits) + slack(Side::Rows, row) + 1;
+            let cells = self.cells[0][group * ports..][..ports].iter_mut();
+            for (column, (cell, &level)) in cells.zip(levels).enumerate() {
+                let potential = heaviest - (level << head_bits >> bits) as i16 + slack(Side::Columns, column);
+                cell[at] = 2 * if level == Problem::EMPTY { dark } else { potential };
             }
-            self.slacks.iter_mut().for_each(|side| side[group].0[at] = 2 * (term - 1));
+            for side in [Side::Rows, Side::Columns] {
+                self.slacks[side as usize][group][at] = 2 * slack(side, row);
+            }
         }
     }
 
@@ -105,12 +110,12 @@ impl<const WIDTH: usize, const LANES: usize> Array<WIDTH, LANES> {
     #[inline]
     pub fn potential(&self, lane: usize, row: usize, column: usize) -> i16 {
         let (group, at) = Self::locate(row, lane);
-        self.cells[0][group * self.ports + column].0[at] >> 1
+        self.cells[0][group * self.ports + column][at] >> 1
     }
 
     pub fn slack_potential(&self, lane: usize, side: Side, line: usize) -> i16 {
         let (group, at) = Self::locate(line, lane);
-        self.slacks[side as usize][group].0[at] >> 1
+        self.slacks[side as usize][group][at] >> 1
     }
 
     /// The matching that the last half-step, which was on `side`, has proved.
@@ -118,7 +123,7 @@ impl<const WIDTH: usize, const LANES: usize> Array<WIDTH, LANES> {
         grants.fill(None);
         for line in 0..self.ports {
             let (group, at) = Self::locate(line, lane);
-            let place = self.picks[group].0[at] as usize;
+            let place = (self.picks[group][at] - PICK) as usize;
             let (row, column) = if side == Side::Rows { (line, place) } else { (place, line) };
             if place < self.ports {
                 grants[row] = Some(column as u8);

@@ -1,6 +1,6 @@
 //! One core's controller: it decides, each iteration, whether the gain doubles or the network restarts.
 
-use arbiloom_spec::annealed::{Annealed, NOISE_TAPS};
+use arbiloom_spec::annealed::{Annealed, JITTER_BITS, NOISE_TAPS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Decision {
@@ -16,7 +16,7 @@ pub struct Control {
     pub iterations: u16,
     pub attempt: usize,
     pub noise: u128,
-    /// Phases wait for the network to settle.
+    /// A slack neuron has stirred, so the first attempt's phases wait for the network to settle.
     pub is_careful: bool,
     /// No column was far from its aim in the last iteration.
     pub is_quiet: bool,
@@ -29,7 +29,7 @@ pub struct Control {
 
 impl Control {
     pub fn new(spec: &Annealed, seed: u64) -> Self {
-        Self { planes: spec.format.head_bits, noise: spec.schedule.first_noise(seed), ..Self::default() }
+        Self { planes: spec.format.first.planes, noise: spec.schedule.first_noise(seed), ..Self::default() }
     }
 
     /// Begins an iteration, knowing what the earlier ones found.
@@ -38,13 +38,12 @@ impl Control {
         let schedule = &spec.schedule;
         self.iterations += 1;
         self.age = self.age.saturating_add(1);
-        let is_over = if !self.is_careful {
-            self.age >= schedule.quick_phases[self.planes]
-        } else {
+        let patience = schedule.attempts[self.attempt].patience;
+        let is_over = match self.attempt {
+            0 if !self.is_careful => self.age >= schedule.quick_phases[self.planes],
             // The quiet that a phase's first iteration hears of is the previous phase's.
-            self.planes < schedule.blind_planes
-                || self.age >= schedule.attempts[self.attempt].patience
-                || self.is_quiet && self.age > 1
+            0 => self.age >= patience || self.is_quiet && self.age > 1,
+            _ => self.age > patience | (self.noise % (1 << JITTER_BITS)) as u16,
         };
         if self.is_spoiled || is_over && self.planes == schedule.planes {
             if self.iterations <= schedule.last_restart {
@@ -58,10 +57,15 @@ impl Control {
         Decision::Settle
     }
 
+    /// Whether the gain is still the one that a problem starts with.
+    pub fn is_at_first_gain(&self, spec: &Annealed) -> bool {
+        self.attempt == 0 && self.planes == spec.format.first.planes
+    }
+
     /// Ends an iteration that decided to restart.
     pub fn restart(&mut self, spec: &Annealed) {
         let attempt = if self.attempt + 1 == spec.schedule.attempts.len() { 1 } else { self.attempt + 1 };
         let Self { iterations, noise, .. } = *self;
-        *self = Self { iterations, noise, attempt, is_careful: true, ..Self::default() };
+        *self = Self { iterations, noise, attempt, planes: spec.format.again.planes, ..Self::default() };
     }
 }

@@ -2,6 +2,7 @@
 
 use arbiloom_spec::Problem;
 use arbiloom_spec::annealed::Annealed;
+use arbiloom_spec::crossbar::MAX_PORTS;
 
 use super::array::{Array, PAGE_BITS, Side};
 use super::control::{Control, Decision};
@@ -14,7 +15,8 @@ pub type Lone = Cores<16, 1>;
 
 pub struct Cores<const WIDTH: usize, const LANES: usize> {
     pub array: Array<WIDTH, LANES>,
-    spec: Annealed,
+    pub memories: [Memory; LANES],
+    pub spec: Annealed,
     lanes: [Lane; LANES],
 }
 
@@ -22,12 +24,14 @@ pub struct Cores<const WIDTH: usize, const LANES: usize> {
 #[derive(Debug, Clone)]
 pub struct Memory {
     seed: u64,
+    /// Each side's slack potentials, for a warm start.
+    slacks: [[i16; MAX_PORTS]; 2],
 }
 
 impl Memory {
     /// As after reset.
-    pub fn new(seed: u64) -> Self {
-        Self { seed }
+    pub fn new(spec: &Annealed, seed: u64) -> Self {
+        Self { seed, slacks: [[spec.format.first.slack(); MAX_PORTS]; 2] }
     }
 }
 
@@ -36,6 +40,8 @@ struct Lane {
     deadline: u16,
     control: Control,
     is_running: bool,
+    /// This iteration began at the first gain.
+    is_memorable: bool,
     answer: Answer,
 }
 
@@ -46,17 +52,21 @@ impl<const WIDTH: usize, const LANES: usize> Cores<WIDTH, LANES> {
             deadline: 0,
             control: Control::default(),
             is_running: false,
+            is_memorable: false,
             answer: Answer::idle(spec.shape.ports),
         });
-        Self { array: Array::new(spec), spec: spec.clone(), lanes }
+        let memories = [(); LANES].map(|()| Memory::new(spec, spec.seed));
+        Self { array: Array::new(spec), memories, spec: spec.clone(), lanes }
     }
 
-    pub fn take(&mut self, index: usize, problem: &Problem, deadline: u16, memory: &Memory) {
-        let lane = &mut self.lanes[index];
+    pub fn take(&mut self, index: usize, problem: &Problem, deadline: u16) {
+        let (lane, memory) = (&mut self.lanes[index], &self.memories[index]);
         lane.problem.levels.copy_from_slice(&problem.levels);
         lane.deadline = deadline.clamp(1, self.spec.max_iterations);
         (lane.control, lane.is_running) = (Control::new(&self.spec, memory.seed), true);
         self.array.load(index, problem);
+        let head_bits = self.spec.format.first.planes;
+        self.array.start(index, problem, head_bits, |side, line| memory.slacks[side as usize][line]);
     }
 
     /// A lane's answer to the problem that it took last, once it has one.
@@ -68,18 +78,22 @@ impl<const WIDTH: usize, const LANES: usize> Cores<WIDTH, LANES> {
     pub fn iterate(&mut self) {
         let (orders, decisions) = self.decide();
         for side in [Side::Rows, Side::Columns] {
+            if side == Side::Columns && self.spec.is_warm {
+                self.remember();
+            }
             let findings = half_step(&mut self.array, &self.spec.schedule, side, &orders);
             self.note(side, &findings);
         }
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| lane.is_running) {
             if decisions[index] == Decision::Restart {
                 lane.control.restart(&self.spec);
-                self.array.restart(index, &lane.problem);
+                let again = self.spec.format.again;
+                self.array.start(index, &lane.problem, again.planes, |_, _| again.slack());
             }
             if lane.control.iterations == lane.deadline {
                 let potential = |row, column| self.array.potential(index, row, column);
-                let rounds = rounding::round(&lane.problem, potential, &mut lane.answer.grants);
-                lane.finish(false, 2 * u32::from(lane.deadline) + rounds + 1);
+                rounding::round(&lane.problem, potential, &mut lane.answer.grants);
+                lane.finish(false, self.spec.rounded_clocks(lane.deadline, lane.answer.pairs().count()));
             }
         }
     }
@@ -89,6 +103,8 @@ impl<const WIDTH: usize, const LANES: usize> Cores<WIDTH, LANES> {
         let mut orders = Orders { is_gentle: none, doubles: none, is_noisy: none, plane: [none; 2] };
         let mut decisions = [Decision::Settle; LANES];
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| lane.is_running) {
+            lane.is_memorable = lane.control.is_at_first_gain(&self.spec);
+            let noise = lane.control.noise;
             decisions[index] = lane.control.decide(&self.spec);
             orders.is_gentle[index] = -i16::from(schedule.attempts[lane.control.attempt].is_gentle);
             let Decision::Double(plane) = decisions[index] else { continue };
@@ -97,21 +113,39 @@ impl<const WIDTH: usize, const LANES: usize> Cores<WIDTH, LANES> {
                 orders.plane[bit / PAGE_BITS][index] = 1 << (bit % PAGE_BITS);
             } else if plane >= schedule.first_noise_plane {
                 orders.is_noisy[index] = -1;
-                self.array.set_noise(index, lane.control.noise);
+                self.array.set_noise(index, noise);
             }
         }
         (orders, decisions)
     }
 
+    fn remember(&mut self) {
+        let limit = 1 << (self.spec.format.memory_bits() - 1);
+        for (index, (lane, memory)) in self.lanes.iter_mut().zip(&mut self.memories).enumerate() {
+            if std::mem::take(&mut lane.is_memorable) {
+                for (side, line) in itertools::iproduct!([Side::Rows, Side::Columns], 0..self.array.ports) {
+                    let slack = self.array.slack_potential(index, side, line);
+                    memory.slacks[side as usize][line] = slack.clamp(-limit, limit - 1);
+                }
+            }
+        }
+    }
+
     fn note(&mut self, side: Side, findings: &Findings<LANES>) {
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| lane.is_running) {
             let control = &mut lane.control;
-            let is_proved = findings.faults[index] == 0 && !control.is_spoiled;
+            // A folded array never has a whole column before it, so only its rows pick.
+            let picks = side == Side::Rows || self.spec.folding.is_none();
+            let is_proved = picks && findings.faults[index] == 0 && !control.is_spoiled;
             control.is_spoiled |= findings.spoiled[index] != 0;
             control.is_careful |= findings.idling[index] != 0;
             control.is_quiet = findings.restless[index] == 0;
             if is_proved {
-                let clocks = 2 * u32::from(control.iterations) + side as u32;
+                let iterations = u32::from(control.iterations);
+                let clocks = match self.spec.folding {
+                    None => 2 * iterations + side as u32,
+                    Some(folding) => self.array.ports as u32 + iterations * folding.pass_clocks(),
+                };
                 self.array.read_picks(index, side, &mut lane.answer.grants);
                 lane.finish(true, clocks);
             }
@@ -120,8 +154,8 @@ impl<const WIDTH: usize, const LANES: usize> Cores<WIDTH, LANES> {
 }
 
 impl Lone {
-    pub fn solve(&mut self, problem: &Problem, deadline: u16, memory: &Memory) -> &Answer {
-        self.take(0, problem, deadline, memory);
+    pub fn solve(&mut self, problem: &Problem, deadline: u16) -> &Answer {
+        self.take(0, problem, deadline);
         while self.answer(0).is_none() {
             self.iterate();
         }

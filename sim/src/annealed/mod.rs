@@ -3,6 +3,7 @@
 mod array;
 mod control;
 mod cores;
+mod neuron;
 mod ports;
 mod rounding;
 mod solver;
@@ -30,13 +31,14 @@ pub fn solver(spec: &Annealed) -> Box<dyn Solver> {
 /// each. They run from 0 to 1: the crosspoints input by input, then the rows' slacks, then the columns'.
 pub fn watch(spec: &Annealed, problem: &Problem, seed: u64, mut see: impl FnMut(&[f32])) -> Answer {
     let (mut core, lines) = (Lone::new(spec), 0..spec.shape.ports);
-    core.take(0, problem, spec.max_iterations, &Memory::new(seed));
+    core.memories[0] = Memory::new(spec, seed);
+    core.take(0, problem, spec.max_iterations);
     loop {
         let array = &core.array;
         let crosspoints = iproduct!(lines.clone(), lines.clone()).map(|(i, j)| array.potential(0, i, j));
         let slacks = iproduct!([Side::Rows, Side::Columns], lines.clone());
         let potentials = crosspoints.chain(slacks.map(|(side, line)| array.slack_potential(0, side, line)));
-        let output = |potential: i16| f32::from((potential + step::HALF_LIT).clamp(0, LIT)) / f32::from(LIT);
+        let output = |potential: i16| f32::from(neuron::output(potential)) / f32::from(LIT);
         see(&potentials.map(output).collect::<Vec<_>>());
         if let Some(answer) = core.answer(0) {
             return answer.clone();

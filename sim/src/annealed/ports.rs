@@ -9,8 +9,6 @@ use crate::{Frame, Model, Pin};
 
 pub struct Core {
     lone: Lone,
-    seed: u64,
-    memory: Memory,
     pins: Pins,
     /// `deadline` and `out_late`.
     deadline_pins: Option<(Pin, Pin)>,
@@ -34,8 +32,6 @@ impl Core {
         let pin = |name| Pin::new(&ports, name);
         Self {
             lone: Lone::new(spec),
-            seed: spec.seed,
-            memory: Memory::new(spec.seed),
             pins: Pins::new(&ports, spec.shape),
             deadline_pins: spec.has_deadline_port.then(|| (pin("deadline"), pin("out_late"))),
             problem: Problem::empty(spec.shape),
@@ -54,7 +50,7 @@ impl Core {
         if beat + 1 < self.pins.beats() {
             return State::Taking { beat: beat + 1 };
         }
-        self.answer = self.lone.solve(&self.problem, self.deadline, &self.memory).clone();
+        self.answer = self.lone.solve(&self.problem, self.deadline).clone();
         State::Solving { clocks_left: self.answer.clocks - self.pins.beats() as u32 }
     }
 }
@@ -84,7 +80,7 @@ impl Model for Core {
         let pins = self.pins;
         self.state = match self.state {
             _ if frame.is_high(pins.rst) => {
-                self.memory = Memory::new(self.seed);
+                self.lone.memories[0] = Memory::new(&self.lone.spec, self.lone.spec.seed);
                 State::Taking { beat: 0 }
             }
             State::Taking { beat } if pins.takes(frame) => self.take(frame, beat),

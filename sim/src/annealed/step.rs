@@ -1,16 +1,15 @@
 //! Half an iteration: every row, or every column, checks the proof and gives its feedback.
 
-use arbiloom_spec::annealed::{LIT, NEAR, PICK_THRESHOLDS, SUM_BITS, Schedule};
+use arbiloom_spec::annealed::{LIT, PICK_THRESHOLDS, SUM_BITS, Schedule};
 use multiversion::multiversion;
 
 use super::array::{Array, Side};
+use super::neuron::{has_returned, mask, output, update};
 use super::vector::Vector;
 
 const SUMS: usize = 1 << SUM_BITS;
-/// The output of a neuron whose potential is zero.
-pub const HALF_LIT: i16 = (LIT + 1) / 2;
 /// A pick adds this and its place to its line's tally, so that one sum holds both the count and the place.
-const PICK: i16 = 128;
+pub const PICK: i16 = 128;
 
 /// What each lane's controller asks of an iteration. The gain doubles on the columns' half.
 pub struct Orders<const LANES: usize> {
@@ -47,6 +46,16 @@ pub fn half_step<const WIDTH: usize, const LANES: usize>(
     }
 }
 
+/// What a group of lines makes of its neurons.
+struct Lines<const WIDTH: usize> {
+    sum: Vector<WIDTH>,
+    step: Vector<WIDTH>,
+    /// Neurons at or above this are picked.
+    threshold: Vector<WIDTH>,
+    tally: Vector<WIDTH>,
+    returned: Vector<WIDTH>,
+}
+
 #[inline(always)]
 fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
     array: &mut Array<WIDTH, LANES>,
@@ -54,78 +63,64 @@ fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
     orders: &Orders<LANES>,
 ) -> Findings<LANES> {
     let Array { ports, format, cells, slacks, pages, noise, picks, crossings } = array;
-    let (ports, lines, zero) = (*ports, WIDTH / LANES, Vector::<WIDTH>::ZERO);
+    let (ports, in_group, zero) = (*ports, WIDTH / LANES, Vector::<WIDTH>::splat(0));
     let ([rows, columns], [row_slacks, column_slacks]) = (cells, slacks);
     let (source, target) = if COLUMNS { (columns, rows) } else { (rows, columns) };
     let (own, other) = if COLUMNS { (column_slacks, row_slacks) } else { (row_slacks, column_slacks) };
+    let [octant, slack_octant] = [format.potential_bits, format.slack_bits].map(|bits| 1 << (bits - 3));
     let doubles = if COLUMNS { Vector::spread(&orders.doubles) } else { zero };
-    let strength = Vector::splat(1) + Vector::spread(&orders.is_gentle) - doubles;
-    let (is_noisy, noise) = (Vector::spread(&orders.is_noisy), noise.as_flattened());
-    let plane = [Vector::spread(&orders.plane[0]), Vector::spread(&orders.plane[1])];
-    let steps = step_table(schedule, strength);
+    let steps = step_table(schedule, &Vector::spread(&orders.is_gentle), &doubles);
+    let (is_noisy, noise) = (Vector::<WIDTH>::spread(&orders.is_noisy), noise.as_flattened());
+    let plane = [Vector::<WIDTH>::spread(&orders.plane[0]), Vector::spread(&orders.plane[1])];
+    let is_real = |group: usize, at: usize| mask(((at / LANES) as i16) < (ports - group * in_group) as i16);
     let [mut faults, mut restless, mut idling, mut spoiled] = [zero; 4];
     crossings.fill(zero);
 
     for (group, cells) in source.chunks_exact(ports).enumerate() {
-        let is_real = !Vector::from_fn(|at| (group * lines + at / LANES) as i16).at_least(ports as i16);
-        let slack = own[group].halve();
-        let (mut sum, mut top) = (output(slack), slack);
-        for cell in cells {
-            (sum, top) = (sum + output(cell.halve()), top.max(cell.halve()));
-        }
-        let entry = sum.min(SUMS as i16 - 1) + (top.at_least(0) & SUMS as i16);
-        let (mut step, mut threshold) = (zero, Vector::splat(i16::MAX));
-        for (index, &candidate) in steps.iter().enumerate() {
-            step = entry.equals(index as i16).choose(candidate, step);
-        }
-        for &candidate in PICK_THRESHOLDS.iter().rev() {
-            threshold = top.at_least(candidate).choose(candidate, threshold);
-        }
-
-        let mut tally = slack.at_least(threshold) & (PICK + ports as i16);
-        let mut returned = has_returned(own[group]) | has_returned(other[group]);
-        let (first_page, second_page) = (&pages[0][group * ports..][..ports], pages.get(1));
-        let column_noise = window(noise, (2 * ports + group * lines) * LANES);
-        for (place, (&cell, crossing)) in cells.iter().zip(crossings.iter_mut()).enumerate() {
-            let is_picked = cell.halve().at_least(threshold);
-            tally = tally + (is_picked & (PICK + place as i16));
-            *crossing = *crossing - is_picked;
-            returned = returned | has_returned(cell);
-            let updated = if COLUMNS {
-                let mut bit = first_page[place] & plane[0];
-                if let Some(page) = second_page {
-                    bit = bit | page[group * ports + place] & plane[1];
-                }
-                bit = bit | (window(noise, (group * lines + place) * LANES) ^ column_noise) & is_noisy;
-                let updated = update(cell, doubles, bit.equals(0), step, format.potential_bits);
-                first_page[place].at_least(0).choose(updated, 2 * format.dark())
-            } else {
-                update(cell, zero, zero, step, format.potential_bits)
-            };
+        let mut lines = Lines::measure(cells, &own[group], &steps);
+        let [low, high] = [0, pages.len() - 1].map(|page| &pages[page][group * ports..][..ports]);
+        let column_noise = window::<WIDTH>(noise, (2 * ports + group * in_group) * LANES);
+        for (place, (cell, crossing)) in cells.iter().zip(crossings.iter_mut()).enumerate() {
+            lines.pick(cell, place, crossing);
+            let (low, high, mut updated) = (&low[place], &high[place], zero);
+            let diagonal_noise = window::<WIDTH>(noise, (group * in_group + place) * LANES);
+            for at in 0..WIDTH {
+                let noise = (diagonal_noise[at] ^ column_noise[at]) & is_noisy[at];
+                let bit = mask(low[at] & plane[0][at] | high[at] & plane[1][at] | noise == 0);
+                let cell = update(cell[at], doubles[at], bit, lines.step[at], octant);
+                updated[at] = if COLUMNS && low[at] < 0 { -6 * octant } else { cell };
+            }
             // A place along these lines is a line of the other side.
-            let crossing_lines = &mut target[place / lines * ports..][..ports];
-            for (line, lanes) in (group * lines..ports).zip(updated.0.as_chunks::<LANES>().0) {
-                crossing_lines[line].0.as_chunks_mut::<LANES>().0[place % lines] = *lanes;
+            let crossing_lines = &mut target[place / in_group * ports..][..ports];
+            for (line, lanes) in (group * in_group..ports).zip(updated.as_chunks::<LANES>().0) {
+                crossing_lines[line].as_chunks_mut::<LANES>().0[place % in_group] = *lanes;
             }
         }
 
-        let error = (sum - LIT).max(Vector::splat(LIT) - sum);
-        faults = faults - (is_real & !(tally & -PICK).equals(PICK));
-        restless = restless - (is_real & error.at_least(schedule.quiet_error + 1));
-        idling = idling - (is_real & output(slack).at_least(1));
-        spoiled = spoiled - (is_real & returned);
-        picks[group] = tally - PICK;
-        own[group] = update(own[group], doubles, !zero, step, format.slack_bits);
+        let (slack, other_slack) = (own[group], other[group]);
+        let mut updated = zero;
+        for at in 0..WIDTH {
+            let is_real = is_real(group, at);
+            lines.tally[at] += mask(slack[at] >> 1 >= lines.threshold[at]) & (PICK + ports as i16);
+            faults[at] -= is_real & mask(lines.tally[at] & -PICK != PICK);
+            restless[at] -= is_real & mask((lines.sum[at] - LIT).abs() > schedule.quiet_error);
+            idling[at] -= is_real & mask(output(slack[at] >> 1) > 0);
+            spoiled[at] -= is_real & (lines.returned[at] | mask(has_returned(other_slack[at])));
+            updated[at] = update(slack[at], doubles[at], -1, lines.step[at], slack_octant);
+        }
+        (own[group], picks[group]) = (updated, lines.tally);
     }
 
-    for (group, (slack, crossings)) in other.iter_mut().zip(crossings.chunks(lines)).enumerate() {
-        let is_real = !Vector::from_fn(|at| (group * lines + at / LANES) as i16).at_least(ports as i16);
+    for (group, (slack, crossings)) in other.iter_mut().zip(crossings.chunks(in_group)).enumerate() {
         let mut count = zero;
-        for (lanes, crossing) in count.0.as_chunks_mut::<LANES>().0.iter_mut().zip(crossings) {
+        for (lanes, crossing) in count.as_chunks_mut::<LANES>().0.iter_mut().zip(crossings) {
             *lanes = crossing.gather();
         }
-        faults = faults - (is_real & !(count - slack.at_least(0)).equals(1));
-        *slack = update(*slack, doubles, !zero, zero, format.slack_bits);
+        for at in 0..WIDTH {
+            faults[at] -= is_real(group, at) & mask(count[at] - mask(slack[at] >= 0) != 1);
+            // It saturates only on its own side's turn.
+            slack[at] += doubles[at] & ((slack[at] & -2) + 2);
+        }
     }
     Findings {
         faults: faults.gather(),
@@ -135,50 +130,59 @@ fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
     }
 }
 
-/// Each lane's steps: by sum for a spread line, then by sum for a led one.
+impl<const WIDTH: usize> Lines<WIDTH> {
+    #[inline(always)]
+    fn measure(cells: &[Vector<WIDTH>], slack: &Vector<WIDTH>, steps: &[Vector<WIDTH>; 2 * SUMS]) -> Self {
+        let (zero, mut top) = (Vector::splat(0), Vector::<WIDTH>::splat(i16::MIN));
+        let mut lines = Self { sum: zero, step: zero, threshold: zero, tally: zero, returned: zero };
+        for cells in [cells, std::slice::from_ref(slack)] {
+            for cell in cells {
+                for at in 0..WIDTH {
+                    lines.sum[at] += output(cell[at] >> 1);
+                    top[at] = top[at].max(cell[at] >> 1);
+                }
+            }
+        }
+        for at in 0..WIDTH {
+            let entry = lines.sum[at].min(SUMS as i16 - 1) + (mask(top[at] >= 0) & SUMS as i16);
+            let entries = steps.iter().zip(0..).map(|(step, index)| step[at] & mask(entry == index));
+            lines.step[at] = entries.fold(0, |step, entry| step | entry);
+            let higher = |found, &threshold| if top[at] >= threshold { threshold } else { found };
+            lines.threshold[at] = PICK_THRESHOLDS.iter().rfold(i16::MAX, higher);
+        }
+        lines
+    }
+
+    #[inline(always)]
+    fn pick(&mut self, cell: &Vector<WIDTH>, place: usize, crossing: &mut Vector<WIDTH>) {
+        for at in 0..WIDTH {
+            let is_picked = mask(cell[at] >> 1 >= self.threshold[at]);
+            self.tally[at] += is_picked & (PICK + place as i16);
+            crossing[at] -= is_picked;
+            self.returned[at] |= mask(has_returned(cell[at]));
+        }
+    }
+}
+
+/// Each lane's steps: by sum for a line with no half-lit neuron, then by sum for one with.
 #[inline(always)]
-fn step_table<const WIDTH: usize>(schedule: &Schedule, strength: Vector<WIDTH>) -> [Vector<WIDTH>; 2 * SUMS] {
-    let mut table = [Vector::ZERO; 2 * SUMS];
-    for (index, feedback) in schedule.feedback.iter().enumerate() {
-        let applies = strength.equals(index as i16);
-        for sum in 0..SUMS {
-            table[sum] = applies.choose(feedback.spread[sum], table[sum]);
-            table[SUMS + sum] = applies.choose(feedback.led[sum], table[SUMS + sum]);
+fn step_table<const WIDTH: usize>(
+    schedule: &Schedule,
+    is_gentle: &Vector<WIDTH>,
+    doubles: &Vector<WIDTH>,
+) -> [Vector<WIDTH>; 2 * SUMS] {
+    let mut table = [Vector::splat(0); 2 * SUMS];
+    for (steps, strength) in schedule.steps.windows(2).zip(-1..) {
+        for (entry, &step) in table.iter_mut().zip(steps.as_flattened()) {
+            for at in 0..WIDTH {
+                entry[at] |= step & mask(is_gentle[at] - doubles[at] == strength);
+            }
         }
     }
     table
 }
 
 #[inline(always)]
-fn window<const WIDTH: usize>(numbers: &[i16], first: usize) -> Vector<WIDTH> {
-    Vector(*numbers[first..].first_chunk().expect("the noise is padded by a group"))
-}
-
-#[inline(always)]
-fn output<const WIDTH: usize>(potential: Vector<WIDTH>) -> Vector<WIDTH> {
-    (potential + HALF_LIT).max(0).min(LIT)
-}
-
-#[inline(always)]
-fn has_returned<const WIDTH: usize>(cell: Vector<WIDTH>) -> Vector<WIDTH> {
-    ((cell + 2 * NEAR) & (-4 * NEAR + 1)).equals(1)
-}
-
-/// Doubles where `doubles` is set, taking in a one where `bit` is; saturates; and adds `step`.
-///
-/// The range of `bits` has eight octants. Saturation moves a potential from an outermost octant, or from
-/// beyond, into the next one inward, and keeps its place within the octant. So no step can overflow.
-#[inline(always)]
-fn update<const WIDTH: usize>(
-    cell: Vector<WIDTH>,
-    doubles: Vector<WIDTH>,
-    bit: Vector<WIDTH>,
-    step: Vector<WIDTH>,
-    bits: usize,
-) -> Vector<WIDTH> {
-    let octant = 1 << (bits - 3);
-    let raised = cell.halve() + (doubles & (cell.halve() - bit));
-    let held = (raised & -octant).max(-3 * octant).min(2 * octant) | raised & (octant - 1);
-    let potential = held + step;
-    (potential + potential) | (cell | !held.equals(raised)) & 1
+fn window<const WIDTH: usize>(numbers: &[i16], first: usize) -> &[i16; WIDTH] {
+    numbers[first..].first_chunk().expect("the noise is padded by a group")
 }

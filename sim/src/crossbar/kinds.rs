@@ -27,6 +27,8 @@ pub enum Kind {
     Distance,
     /// About two requests an input, all most urgent: only the size of a matching counts.
     Thin,
+    /// A loaded switch's short queues: most are empty, and weight grows with the logarithm of length.
+    Backlog,
     /// The greater of x and y.
     Greater,
     /// The squared distance from x to y: one long chain of near ties.
@@ -50,6 +52,7 @@ impl Kind {
         Self::Sum,
         Self::Distance,
         Self::Thin,
+        Self::Backlog,
         Self::Greater,
         Self::Squares,
         Self::Circulant,
@@ -91,6 +94,10 @@ impl Kind {
             Self::Thin => {
                 levels.fill_with(|| if random.random_ratio(2, ports as u32) { 0 } else { Problem::EMPTY })
             }
+            Self::Backlog => levels.fill_with(|| {
+                let length = (random.next_u64() & (random.next_u64() | random.next_u64())).trailing_ones();
+                length.checked_ilog2().map_or(Problem::EMPTY, |log| (shape.levels() * (11 - log)) >> 4)
+            }),
             Self::Greater => from_shares(problem, random, f64::max),
             Self::Squares => from_shares(problem, random, |x, y| (x - y) * (x - y)),
             Self::Circulant => {

@@ -4,13 +4,14 @@
 //! iteration every row, and then every column, adds a step that moves the sum of its outputs toward one.
 //! Between phases the potentials double and take in the next bit plane of the weights.
 
+mod facts;
 mod format;
 mod schedule;
 
 use crate::crossbar::{ITERATION_BITS, Input, Shape};
 use crate::{Keys, Ports, Result, bus};
-pub use format::{Format, LIT, NEAR, OUTPUT_BITS, PICK_THRESHOLDS, ROUNDING_THRESHOLDS};
-pub use schedule::{Attempt, Feedback, NOISE_TAPS, SUM_BITS, Schedule};
+pub use format::{Format, LIT, NEAR, OUTPUT_BITS, PICK_THRESHOLDS, ROUNDING_THRESHOLDS, Start};
+pub use schedule::{Attempt, JITTER_BITS, NOISE_TAPS, SUM_BITS, Schedule};
 
 #[derive(Debug, Clone)]
 pub struct Annealed {
@@ -19,6 +20,9 @@ pub struct Annealed {
     pub max_iterations: u16,
     /// Each problem brings a deadline of its own.
     pub has_deadline_port: bool,
+    /// A problem starts from the row and column terms that the previous one reached.
+    pub is_warm: bool,
+    pub folding: Option<Folding>,
     pub format: Format,
     pub schedule: Box<Schedule>,
 }
@@ -26,15 +30,18 @@ pub struct Annealed {
 impl Annealed {
     pub(crate) fn read(keys: &mut Keys, shape: Shape, seed: u64) -> Result<Self> {
         let max_iterations = keys.integer("max_iterations", 1..=u16::MAX, u16::MAX)?;
+        let is_warm = keys.flag("warm_start", false)?;
+        let folding = Folding::read(keys, shape)?;
         let is_on_bus = bus::has_registers(keys)?;
         let has_deadline_port = keys.flag("deadline_port", is_on_bus)?;
-        let (format, schedule) = (Format::new(shape), Box::new(Schedule::new(shape, max_iterations)));
-        Ok(Self { shape, seed, max_iterations, has_deadline_port, format, schedule })
+        let format = Format::new(shape, is_warm);
+        let schedule = Box::new(Schedule::new(shape, format, max_iterations));
+        Ok(Self { shape, seed, max_iterations, has_deadline_port, is_warm, folding, format, schedule })
     }
 
     /// The form that the array itself takes.
     pub fn input(&self) -> Input {
-        Input::Matrix
+        if self.folding.is_some() { Input::Rows } else { Input::Matrix }
     }
 
     /// `ports` and those that options add.
@@ -50,8 +57,48 @@ impl Annealed {
         )
     }
 
-    /// Two clocks an iteration, then one for each grant and each pass of the rounding.
+    /// The clocks from taking a problem's first beat to offering the first of an answer that was rounded
+    /// after `iterations` and has this many `grants`.
+    pub fn rounded_clocks(&self, iterations: u16, grants: usize) -> u32 {
+        let passes = ROUNDING_THRESHOLDS.len() as u32 + 1;
+        match self.folding {
+            None => 2 * u32::from(iterations) + grants as u32 + passes + 2,
+            Some(folding) => {
+                self.shape.ports as u32 + (u32::from(iterations) + passes) * folding.pass_clocks()
+            }
+        }
+    }
+
     pub fn guaranteed_clocks(&self) -> u32 {
-        2 * u32::from(self.max_iterations) + (self.shape.ports + ROUNDING_THRESHOLDS.len() + 2) as u32
+        self.rounded_clocks(self.max_iterations, self.shape.ports)
+    }
+}
+
+/// The array in RAM, worked on a few rows a clock.
+#[derive(Debug, Clone, Copy)]
+pub struct Folding {
+    pub rows: usize,
+    /// The clocks that it takes to read every row.
+    pub words: usize,
+}
+
+impl Folding {
+    fn read(keys: &mut Keys, Shape { ports, .. }: Shape) -> Result<Option<Self>> {
+        const KEY: &str = "rows_per_clock";
+        let rows = keys.integer(KEY, 0..=ports, 0)?;
+        if rows == 0 || rows == ports {
+            return Ok(None);
+        }
+        if !ports.is_multiple_of(rows) {
+            let fitting = itertools::join((1..ports).filter(|&rows| ports.is_multiple_of(rows)), ", ");
+            let error = keys.error(KEY, format!("{KEY} must divide the {ports} ports, and {rows} does not"));
+            return Err(error.help(format!("these do: {fitting}; 0 is the whole array at once")));
+        }
+        Ok(Some(Self { rows, words: ports / rows }))
+    }
+
+    /// Every word, four stages of pipeline, and two clocks for the columns.
+    pub fn pass_clocks(self) -> u32 {
+        self.words as u32 + 6
     }
 }

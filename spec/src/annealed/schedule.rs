@@ -1,5 +1,6 @@
 //! When the gain doubles, when the network starts again, and how hard the lines push.
 
+use super::Format;
 use crate::crossbar::Shape;
 use crate::index_bits;
 
@@ -8,19 +9,17 @@ pub const SUM_BITS: usize = 4;
 /// The noise register shifts up by one at each doubling, and takes in the parity of these bits.
 pub const NOISE_TAPS: [usize; 4] = [15, 13, 12, 10];
 
-/// A line's step for each sum of its outputs.
-#[derive(Debug, Clone, Copy)]
-pub struct Feedback {
-    /// Where a neuron is at least half lit. Few others are then active, and the step can be bold.
-    pub led: [i16; 1 << SUM_BITS],
-    /// Where none is: the sum is spread over many neurons, and each of them feels the step.
-    pub spread: [i16; 1 << SUM_BITS],
-}
+/// After the first attempt this many bits of the noise register lengthen each phase, so that no two
+/// attempts run alike. They take the place of the patience's low bits, which are zero.
+pub const JITTER_BITS: usize = 2;
+
+/// A line's step, by its strength and then by the sum of its outputs.
+pub type Steps = [[i16; 1 << SUM_BITS]; 4];
 
 /// One run from low gain to high.
 #[derive(Debug, Clone, Copy)]
 pub struct Attempt {
-    /// The most iterations in a phase.
+    /// The first attempt's most iterations in a phase. A later one's phases are longer than this.
     pub patience: u16,
     /// Uses the gentle feedback, which calms matrices where very many matchings nearly tie.
     pub is_gentle: bool,
@@ -28,15 +27,13 @@ pub struct Attempt {
 
 #[derive(Debug, Clone)]
 pub struct Schedule {
-    /// From the gentle to the one for potentials that are being doubled. A gentle attempt uses the
-    /// first two, and any other the last two.
-    pub feedback: Vec<Feedback>,
+    /// The strength starts at 1. It is one more where a neuron of the line is at least half lit, since few
+    /// others then share the step; one more while the gain doubles; and one less in a gentle attempt.
+    pub steps: Steps,
     /// After the last comes the second again.
     pub attempts: Vec<Attempt>,
     /// The iterations in a phase, by the planes taken in, until a slack neuron stirs or an attempt fails.
     pub quick_phases: Vec<u16>,
-    /// With fewer planes than this there is little to learn, and a phase is one iteration.
-    pub blind_planes: usize,
     /// Planes from this one on are noise. Those between it and the priority's last bit are empty, so
     /// that all the noise in a matching weighs less than one level.
     pub first_noise_plane: usize,
@@ -51,34 +48,40 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub(super) fn new(shape: Shape, max_iterations: u16) -> Self {
-        let feedback = vec![
-            Feedback {
-                led: [4, 3, 2, 2, 1, 1, 1, 0, -1, -1, -1, -2, -2, -2, -3, -3],
-                spread: [2, 2, 2, 1, 1, 1, 1, 0, -1, -1, -1, -1, -1, -1, -1, -2],
-            },
-            Feedback {
-                led: [7, 5, 5, 4, 3, 2, 1, 0, -1, -2, -3, -4, -4, -5, -5, -6],
-                spread: [7, 5, 4, 3, 2, 1, 1, 0, -1, -1, -2, -2, -2, -3, -3, -3],
-            },
-            Feedback {
-                led: [11, 8, 7, 5, 4, 3, 1, 0, -1, -3, -4, -5, -6, -7, -8, -9],
-                spread: [11, 8, 6, 5, 3, 2, 1, 0, -1, -2, -2, -3, -3, -4, -4, -5],
-            },
+    pub(super) fn new(shape: Shape, format: Format, max_iterations: u16) -> Self {
+        let steps = [
+            [2, 2, 2, 1, 1, 1, 1, 0, -1, -1, -1, -1, -1, -1, -1, -3],
+            [7, 4, 4, 3, 2, 1, 1, 0, -1, -1, -2, -2, -2, -3, -3, -3],
+            [11, 8, 6, 5, 3, 2, 1, 0, -1, -2, -3, -4, -4, -5, -5, -5],
+            [11, 8, 6, 5, 4, 3, 1, 0, -1, -3, -4, -5, -6, -7, -8, -9],
         ];
-        let attempts = [(7, false), (8, false), (16, true), (32, true), (64, true)];
+        // An imbalance moves the lines that share it by about one unit an iteration at 16 ports, and
+        // more slowly as they grow in number.
+        let scale = shape.ports.div_ceil(16) as u16;
+        // A warm start's first phase is where the remembered terms catch up with the new weights.
+        let first_phase = if format.first.planes > format.again.planes { 3 } else { 1 };
+        // A near deadline leaves no time to wait at each gain.
+        let patience = (max_iterations / 12 + 2).clamp(first_phase, 7 * scale);
+        let first = Attempt { patience, is_gentle: false };
+        let later = [(4, false), (8, true), (20, false), (40, true), (4, true), (12, false), (56, false)];
+        let later = later.map(|(patience, is_gentle)| Attempt { patience: patience * scale, is_gentle });
         let first_noise_plane = shape.priority_bits + index_bits(shape.ports);
-        let planes = first_noise_plane + 10;
+        let planes = first_noise_plane.max(format.first.planes) + 13;
+        let is_guard = |plane| (shape.priority_bits..first_noise_plane).contains(&plane);
+        let quick_phase = |plane| match shape.ports {
+            _ if plane == format.first.planes => first_phase,
+            ..=8 if is_guard(plane) => 1,
+            _ => scale + 1,
+        };
         Self {
-            feedback,
-            attempts: attempts.map(|(patience, is_gentle)| Attempt { patience, is_gentle }).into(),
-            quick_phases: (0..=planes).map(|plane| if plane <= 5 { 1 } else { 2 }).collect(),
-            blind_planes: 3,
+            steps,
+            attempts: [first].into_iter().chain(later).collect(),
+            quick_phases: (0..=planes).map(quick_phase).collect(),
             first_noise_plane,
             planes,
             quiet_error: 2,
             last_doubling: max_iterations.saturating_sub(2),
-            last_restart: max_iterations.saturating_sub(64),
+            last_restart: max_iterations.saturating_sub(64 * scale),
             noise_bits: (2 * shape.ports).max(NOISE_TAPS[0] + 1),
         }
     }
