@@ -1,16 +1,78 @@
 //! `arbiloom prove`
 
-use arbiloom_spec::Result;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use arbiloom_flow::Rtl;
+use arbiloom_flow::prove::{self, Finding, Status};
+use arbiloom_spec::{Result, file};
+use serde_json::json;
 
 use crate::cli::{DesignArguments, Verdict};
+use crate::output;
 
+/// Prove the core's properties, and say how far each proof goes
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbiloom prove islip --set ports=4")]
 pub struct Arguments {
     #[command(flatten)]
     design: DesignArguments,
+    /// How long a prover may spend on one property at one size
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    seconds: u64,
+    /// Check the Verilog in this folder, in place of freshly generated files
+    #[arg(long, value_name = "DIR")]
+    rtl: Option<PathBuf>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    arguments.design.load()?;
-    todo!()
+    let design = arguments.design.load()?;
+    let given = arguments.rtl.map(|folder| Rtl::read(&folder, &design.name)).transpose()?;
+    let announce = |reduced: &str| output::note(format!("proving {}", size(reduced)));
+    let limit = Duration::from_secs(arguments.seconds);
+    let findings = output::waiting("proving", || prove::prove(&design, given.as_ref(), limit, announce))?;
+    let waveforms: Vec<_> =
+        findings.iter().filter_map(|finding| save_waveform(&design.name, finding)).collect();
+    let passed = prove::passes(&findings);
+    if arguments.design.json {
+        output::json(
+            &json!({ "name": design.name, "passed": passed, "findings": findings, "waveforms": waveforms }),
+        )?;
+    } else {
+        let rows =
+            findings.iter().map(|it| [it.property.clone(), outcome(&it.status), size(&it.reduced.join(" "))]);
+        let waveforms: String = waveforms.iter().map(|path| format!("waveform: {path}\n")).collect();
+        let is_open = |sizes: &[Finding]| sizes.iter().all(|it| it.status == Status::Undecided);
+        let verdict = match () {
+            _ if passed => "no property failed",
+            _ if findings.chunk_by(|a, b| a.property == b.property).any(is_open) => {
+                "not shown; try more --seconds"
+            }
+            _ => "FAILED",
+        };
+        output::print(format!("{}\n{waveforms}{}: {verdict}", output::table(rows), design.name))?;
+    }
+    Ok(Verdict::passed_if(passed))
+}
+
+fn size(reduced: &str) -> String {
+    if reduced.is_empty() { "at the design's size".into() } else { format!("with {reduced}") }
+}
+
+fn outcome(status: &Status) -> String {
+    match status {
+        Status::Proved => "proved for all time".into(),
+        Status::Bounded { clocks } => format!("holds for the first {clocks} clocks"),
+        Status::Failed { clock, .. } => format!("FAILS at clock {clock}"),
+        Status::Reached { clock } => format!("cover reached at clock {clock}"),
+        Status::Unreached { clocks } => format!("cover not reached in {clocks} clocks"),
+        Status::Undecided => "undecided in the time".into(),
+    }
+}
+
+/// A waveform that cannot be saved must not hide the failure.
+fn save_waveform(name: &str, finding: &Finding) -> Option<String> {
+    let Status::Failed { waveform: Some(waveform), .. } = &finding.status else { return None };
+    let path = format!("{name}-{}.vcd", finding.property);
+    file::write(path.as_ref(), waveform).inspect_err(output::error).ok().map(|()| path)
 }

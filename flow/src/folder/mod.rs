@@ -46,6 +46,10 @@ impl Folder {
         for file in &circuit.files {
             folder.add(format!("rtl/{}.v", file.module), notice("//") + "\n" + &file.text);
         }
+        for (file, text) in crate::prove::sources(design, &circuit) {
+            folder.add(format!("formal/{file}"), notice("//") + "\n" + &text);
+        }
+        folder.add(format!("formal/{name}.ys"), notice("#") + "\n" + &crate::prove::script(design, &circuit));
         for (extension, text) in crate::self_test::clock_constraints(CLOCK_MHZ) {
             let path = format!("constraints/{name}.{extension}");
             folder.files.push(File { path, contents: text.into(), is_editable: true });

@@ -1,1 +1,138 @@
-//! Faults put in on purpose, to measure the stimulus.
+//! Testing the tester: how many injected faults co-simulation catches.
+//!
+//! Yosys's `mutate` picks the faults: a bit on a cell's port that is inverted, stuck, or tied to another.
+//! One Verilator build holds them all, behind an input that selects one.
+
+use std::time::Duration;
+
+use arbiloom_hdl::Circuit;
+use arbiloom_sim::Bench;
+use arbiloom_spec::{Design, Ports, Result};
+use itertools::Itertools;
+
+use crate::Rtl;
+use crate::cosim::{Batch, Simulator, VerilatedModel};
+use crate::prove::{Status, preparation, reachability};
+use crate::tool::Workspace;
+
+const SELECTOR: &str = "injected_fault";
+const SELECTOR_BITS: usize = 16;
+/// Most faults show at once, so a short batch saves time.
+const BATCH_CLOCKS: usize = 500;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Plan {
+    pub faults: u16,
+    /// Which faults.
+    pub seed: u32,
+    /// The length of each co-simulation.
+    pub clocks: usize,
+    /// How long a prover may take to judge a fault that was not caught.
+    pub limit: Duration,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Fate {
+    Caught,
+    /// Proved to change no output, whatever the inputs.
+    Harmless,
+    /// Some inputs show it, but the stimulus did not.
+    Missed,
+    /// Neither caught nor judged in time.
+    Undecided,
+}
+
+/// Each fault, as the Yosys command that makes it, and what became of it.
+pub fn inject(design: &Design, plan: Plan) -> Result<Vec<(String, Fate)>> {
+    let (circuit, workspace) = (Circuit::of(design)?, Workspace::new()?);
+    let (name, Plan { faults, seed, .. }) = (&circuit.name, plan);
+    workspace.yosys(&format!(
+        "{}prep -flatten -top {name}\nwrite_rtlil sound.il\nmutate -list {faults} -seed {seed} -o faults.ys\n",
+        Rtl::of(&circuit).write_for_yosys(&workspace)?
+    ))?;
+    // A gated clock is no fault of logic, and races in simulators.
+    let listed = workspace.read_text("faults.ys")?;
+    let faults = listed.lines().filter(|fault| !fault.contains("CLK -portbit")).collect_vec();
+    let selectable =
+        (1..).zip(&faults).map(|(k, fault)| format!("{fault} -ctrl {SELECTOR} {SELECTOR_BITS} {k}\n"));
+    workspace.yosys(&format!(
+        "read_rtlil sound.il\n{}opt_clean\nwrite_verilog -noattr all.v\n",
+        selectable.format("")
+    ))?;
+    let rtl = Rtl { top: name.clone(), files: vec![("all.v".into(), workspace.read_text("all.v")?)] };
+    let model = VerilatedModel::load(&rtl, &circuit.ports.clone().input(SELECTOR, SELECTOR_BITS, ""), false)?;
+
+    let mut batches = record(design, plan.clocks)?;
+    assert!(!is_caught(&model, &mut batches, 0)?, "{name} differs from its model without any fault");
+    let fates = (1..).zip(faults).map(|(number, fault)| {
+        let is_caught = is_caught(&model, &mut batches, number)?;
+        let fate = if is_caught { Fate::Caught } else { judge(&workspace, &circuit, fault, plan.limit)? };
+        Ok((fault.into(), fate))
+    });
+    fates.collect()
+}
+
+/// The caught share of all faults that are not proved harmless.
+pub fn caught_share(fates: &[(String, Fate)]) -> f64 {
+    let count = |wanted| fates.iter().filter(|(_, fate)| *fate == wanted).count();
+    count(Fate::Caught) as f64 / (fates.len() - count(Fate::Harmless)) as f64
+}
+
+/// What `cosim` runs, with a word for the selector after each clock's inputs.
+fn record(design: &Design, clocks: usize) -> Result<Vec<Batch>> {
+    let mut bench = Bench::of(design, None)?;
+    let batches = (0..clocks).step_by(BATCH_CLOCKS).map(|first| {
+        let mut batch = Batch::record(&mut bench, first as u64, BATCH_CLOCKS.min(clocks - first))?;
+        batch.inputs =
+            batch.inputs.chunks(batch.input_words()).flat_map(|words| [words, &[0]].concat()).collect();
+        Ok(batch)
+    });
+    batches.collect()
+}
+
+fn is_caught(model: &VerilatedModel, batches: &mut [Batch], fault: u32) -> Result<bool> {
+    let mut simulation = model.start()?;
+    for batch in batches {
+        let words = batch.input_words();
+        batch.inputs.chunks_mut(words).for_each(|inputs| inputs[words - 1] = fault);
+        simulation.run(batch)?;
+        if batch.first_difference().is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Asks a prover whether any inputs tell the faulty circuit from the sound one. Registers start at zero.
+fn judge(workspace: &Workspace, circuit: &Circuit, fault: &str, limit: Duration) -> Result<Fate> {
+    let name = &circuit.name;
+    workspace.write("miter.v", miter(&circuit.ports, name))?;
+    let script = format!(
+        "read_rtlil sound.il\ncopy {name} {name}_sound\n{fault}\nmemory_map\nsetundef -zero -init\n{}",
+        preparation(["miter.v".into()], &format!("{name}_miter"))
+    );
+    Ok(match reachability(workspace, &script, limit)? {
+        Status::Proved => Fate::Harmless,
+        Status::Failed { .. } => Fate::Missed,
+        _ => Fate::Undecided,
+    })
+}
+
+fn miter(ports: &Ports, name: &str) -> String {
+    let inputs = ports.inputs().map(|port| format!(", input [{}:0] {}", port.width - 1, port.name)).join("");
+    let outputs =
+        ports.outputs().map(|it| format!("wire [{}:0] a_{1}, b_{1};\n", it.width - 1, it.name)).join("");
+    let connections = |side: &str| {
+        let inputs = ports.inputs().skip(1).map(|port| format!(", .{0}({0})", port.name));
+        inputs.chain(ports.outputs().map(|port| format!(", .{0}({side}_{0})", port.name))).join("")
+    };
+    format!(
+        "module {name}_miter(input clk{inputs});\n{outputs}\
+         reg first = 1;\nalways @(posedge clk) first <= 0;\n\
+         {name}_sound a(.clk(clk), .rst(rst | first){});\n{name} b(.clk(clk), .rst(rst | first){});\n\
+         always @* assert (first || {});\nendmodule\n",
+        connections("a"),
+        connections("b"),
+        ports.outputs().map(|port| format!("a_{0} == b_{0}", port.name)).join(" && ")
+    )
+}

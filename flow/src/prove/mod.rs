@@ -1,1 +1,145 @@
-//! Formal checks.
+//! Formal checks: at the design's own size, and at a small one for whatever that leaves open.
+
+mod engines;
+mod harness;
+
+use std::time::Duration;
+
+use arbiloom_hdl::Circuit;
+use arbiloom_hdl::rtl::Claim;
+use arbiloom_spec::{Core, Design, Result, Setting};
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::Rtl;
+use engines::Prover;
+pub(crate) use engines::reachability;
+use harness::Harness;
+pub(crate) use harness::{preparation, script, sources};
+
+/// The most that each key may be in the small sizes, which are tried in this order.
+const SMALL_CROSSBARS: [&[(&str, i64)]; 2] = [
+    &[("ports", 3), ("priority_bits", 2), ("max_iterations", 3), ("rows_per_clock", 1)],
+    &[("ports", 2), ("priority_bits", 1), ("max_iterations", 3), ("rows_per_clock", 1)],
+];
+const SMALL_SARSAS: [&[(&str, i64)]; 1] = [&[("q_bits", 6), ("links", 2), ("replay", 1)]];
+/// A crossbar core with more ports is only tried at the small sizes.
+const MOST_PORTS: usize = 16;
+/// And so is a SARSA core with more bits in its tables, which provers take as flip-flops.
+const MOST_TABLE_BITS: usize = 1 << 13;
+
+/// One property at one size.
+#[derive(Debug, Clone, Serialize)]
+pub struct Finding {
+    pub property: String,
+    /// The settings that made the design smaller; none at its own size.
+    pub reduced: Vec<String>,
+    #[serde(flatten)]
+    pub status: Status,
+}
+
+/// Clock 0 is the first reset.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum Status {
+    /// It holds on every clock of every run.
+    Proved,
+    /// It holds on the first so many clocks of every run.
+    Bounded {
+        clocks: usize,
+    },
+    Failed {
+        clock: usize,
+        #[serde(skip)]
+        waveform: Option<Vec<u8>>,
+    },
+    /// Some run makes the cover true.
+    Reached {
+        clock: usize,
+    },
+    /// No run does in so many clocks.
+    Unreached {
+        clocks: usize,
+    },
+    Undecided,
+}
+
+/// Every property's findings, in order. A prover gets `limit` for each. `given` stands in for the generated
+/// Verilog, and has only one size. `progress` hears of each size.
+pub fn prove(
+    design: &Design,
+    given: Option<&Rtl>,
+    limit: Duration,
+    progress: impl Fn(&str),
+) -> Result<Vec<Finding>> {
+    let mut findings: Vec<Finding> = Vec::new();
+    for (design, reduced) in if given.is_some() { vec![(design.clone(), Vec::new())] } else { sizes(design) }
+    {
+        let is_open = |name: &&str| !findings.iter().any(|it| it.property == *name && it.status.is_final());
+        let harness = Harness::new(&design, &Circuit::of(&design)?, given);
+        let open = |claim| harness.names(claim).into_iter().filter(is_open).collect_vec();
+        let (asserts, covers) = (open(Claim::Assert), open(Claim::Cover));
+        if asserts.is_empty() && covers.is_empty() {
+            break;
+        }
+        progress(&reduced.join(" "));
+        let prover = Prover::new(&harness, limit)?;
+        let (proofs, reaches) = rayon::join(
+            || match design.core {
+                Core::Sarsa(_) if !asserts.is_empty() => prover.induction(&asserts),
+                _ => asserts.par_iter().map(|name| prover.assertion(name)).collect(),
+            },
+            || if covers.is_empty() { Ok(Vec::new()) } else { prover.covers(&covers) },
+        );
+        let found = asserts.iter().chain(&covers).zip(proofs?.into_iter().chain(reaches?));
+        findings.extend(found.map(|(&name, status)| Finding {
+            property: name.into(),
+            reduced: reduced.clone(),
+            status,
+        }));
+    }
+    let order = findings.iter().map(|finding| finding.property.clone()).unique().collect_vec();
+    findings.sort_by_key(|finding| order.iter().position(|name| *name == finding.property));
+    Ok(findings)
+}
+
+/// Whether nothing failed, every assertion holds at least to a bound, and every cover is reached.
+pub fn passes(findings: &[Finding]) -> bool {
+    findings.chunk_by(|a, b| a.property == b.property).all(|sizes| {
+        let is_any = |test: fn(&Status) -> bool| sizes.iter().any(|finding| test(&finding.status));
+        !is_any(|status| matches!(status, Status::Failed { .. }))
+            && is_any(|status| {
+                matches!(status, Status::Proved | Status::Bounded { .. } | Status::Reached { .. })
+            })
+    })
+}
+
+impl Status {
+    fn is_final(&self) -> bool {
+        matches!(self, Self::Proved | Self::Failed { .. } | Self::Reached { .. })
+    }
+}
+
+/// The design if provers stand a chance with it, then its small sizes, each with the settings that make it.
+fn sizes(design: &Design) -> Vec<(Design, Vec<String>)> {
+    let (fits, limits) = match &design.core {
+        Core::Crossbar(crossbar) => (crossbar.shape.ports <= MOST_PORTS, &SMALL_CROSSBARS[..]),
+        Core::Sarsa(sarsa) => {
+            (sarsa.entries() * sarsa.links * sarsa.q_bits <= MOST_TABLE_BITS, &SMALL_SARSAS[..])
+        }
+    };
+    let smaller = limits.iter().filter_map(|limits| {
+        let exceeds = |key: &str, most: i64| {
+            design.value(key).and_then(|it| it.as_integer()).is_some_and(|it| it > most)
+        };
+        let settings = limits.iter().filter(|(key, most)| exceeds(key, *most));
+        let settings = settings.map(|&(key, most)| Setting::new(key, most)).collect_vec();
+        // A design can be tied to its size, as by a saved table.
+        let design = design.with(&settings).ok().filter(|_| !settings.is_empty())?;
+        Some((design, settings.iter().map(Setting::to_string).collect_vec()))
+    });
+    let smaller = smaller.unique_by(|(_, settings)| settings.clone()).collect_vec();
+    let own = (fits || smaller.is_empty()).then(|| (design.clone(), Vec::new()));
+    own.into_iter().chain(smaller).collect()
+}

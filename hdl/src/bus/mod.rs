@@ -1,13 +1,15 @@
-//! Standard buses around a core.
+//! What stands at a core's ports: the standard buses, and the contract that proofs check there.
 
+mod contract;
 mod lite;
 mod packets;
 mod table;
 
 use arbiloom_spec::bus::{Bus, Event, Layout, RegisterMap, Role};
-use arbiloom_spec::{Design, Direction, Ports, index_bits};
+use arbiloom_spec::{Design, Direction, Ports};
 
 use crate::rtl::{Builder, Instance, Module, Value, bit, concat, tree, unsigned};
+pub use contract::contract;
 
 /// The design's top module.
 pub fn wrap(design: &Design, core: Module) -> Module {
@@ -124,13 +126,7 @@ impl Top<'_> {
 
     /// Whether the next beat on this side ends a problem or an answer.
     fn last_beat(&mut self, side: &str) -> Value {
-        let (beats, moves) = (self.bus.beats, self.moves(side));
-        if beats == 1 {
-            return bit(true);
-        }
-        let row = self.m.register(&format!("{side}_row"), unsigned(index_bits(beats)));
-        let is_last = self.m.wire(&format!("{side}_last"), row.equals(beats - 1));
-        self.m.next(&row).reset(0).when(&moves & &is_last, 0).when(&moves, &row + 1);
-        is_last
+        let moves = self.moves(side);
+        contract::last_beat(&mut self.m, &format!("{side}_row"), self.bus.beats, &moves)
     }
 }

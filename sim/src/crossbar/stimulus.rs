@@ -41,13 +41,16 @@ impl Problems {
             is_given: given.is_some(),
             problem: given.unwrap_or_else(|| Problem::empty(crossbar.shape)),
             beat: 0,
-            offer_chance: 0,
-            accept_chance: 0,
+            offer_chance: 16,
+            accept_chance: 16,
             age: 0,
             previous_age: 0,
             reset_at: None,
         };
-        stimulus.start_problem();
+        // The first problem is an everyday one, and is left in peace: datasheets show it.
+        if !stimulus.is_given {
+            Kind::Uniform.draw(&mut stimulus.problem, &mut stimulus.random);
+        }
         stimulus
     }
 
@@ -70,7 +73,7 @@ impl Problems {
         if self.beat == 0 {
             self.previous_age = std::mem::take(&mut self.age);
             // Anywhere in a solve as long as the last one, the wait for `out_ready` included.
-            let is_reset = self.previous_age > 0 && self.random.random_ratio(1, RESET_ODDS);
+            let is_reset = self.previous_age > 1 && self.random.random_ratio(1, RESET_ODDS);
             self.reset_at = is_reset.then(|| self.random.random_range(1..=self.previous_age));
         }
         self.beat += 1;

@@ -1,0 +1,150 @@
+//! The provers: ABC finds invariants by itself, and yosys-smtbmc does induction, covers and waveforms.
+
+use std::time::{Duration, Instant};
+
+use arbiloom_spec::{Error, Result};
+
+use super::Status;
+use super::harness::{Harness, preparation};
+use crate::tool::{ABC, Program, SMTBMC, SOLVER, Workspace};
+
+/// The clocks of the base case, and the most that induction may look back.
+const INDUCTION_DEPTH: usize = 12;
+const COVER_DEPTH: usize = 64;
+/// How long ABC may overrun its own limit before it is stopped.
+const GRACE: Duration = Duration::from_secs(5);
+/// A failure is worth a longer wait for its waveform.
+const WAVEFORM_LIMIT: Duration = Duration::from_secs(120);
+
+pub struct Prover {
+    workspace: Workspace,
+    limit: Duration,
+}
+
+impl Prover {
+    pub fn new(harness: &Harness, limit: Duration) -> Result<Self> {
+        let workspace = Workspace::new()?;
+        let script = preparation(harness.rtl.write(&workspace)?, &harness.rtl.top);
+        workspace.yosys(&(script + "write_rtlil all.il\nwrite_smt2 -wires all.smt2\n"))?;
+        Ok(Self { workspace, limit })
+    }
+
+    /// One assertion by itself, with a waveform if it fails.
+    pub fn assertion(&self, name: &str) -> Result<Status> {
+        let one = Self { workspace: Workspace::new()?, limit: self.limit };
+        one.workspace.write("all.il", self.workspace.read("all.il")?)?;
+        let own = format!("c:{name} c:*.{name} %u");
+        let others_removed = format!(
+            "read_rtlil all.il\nselect -assert-any {own}\nchformal -remove * {own} %d\nwrite_smt2 -wires all.smt2\n"
+        );
+        match reachability(&one.workspace, &others_removed, self.limit)? {
+            Status::Failed { clock, .. } => {
+                let steps = format!("{clock}:{}", clock + 1);
+                one.smtbmc(&["-t", &steps, "--dump-vcd", "failure.vcd"], WAVEFORM_LIMIT)?;
+                Ok(one.failure(clock))
+            }
+            status => Ok(status),
+        }
+    }
+
+    /// All assertions together, since each is an invariant for the others.
+    pub fn induction(&self, names: &[&str]) -> Result<Vec<Status>> {
+        let depth = INDUCTION_DEPTH.to_string();
+        let base = self.smtbmc(&["-t", &depth, "--dump-vcd", "failure.vcd"], self.limit)?;
+        let clocks = number_after(&base, "Checking assertions in step ").unwrap_or(0);
+        let usual = match () {
+            _ if !base.contains("Status: PASSED") && clocks < 2 => Status::Undecided,
+            _ if !base.contains("Status: PASSED") => Status::Bounded { clocks },
+            _ if self.smtbmc(&["-i", "-t", &depth], self.limit)?.contains("Status: PASSED") => Status::Proved,
+            _ => Status::Bounded { clocks: INDUCTION_DEPTH },
+        };
+        let status =
+            |name| line_about(&base, "Assert failed", name).map_or(usual.clone(), |_| self.failure(clocks));
+        let statuses: Vec<_> = names.iter().copied().map(status).collect();
+        if base.contains("Status: FAILED") && statuses.iter().all(|status| *status == usual) {
+            return Err(unexpected(SMTBMC.name, &base));
+        }
+        Ok(statuses)
+    }
+
+    pub fn covers(&self, names: &[&str]) -> Result<Vec<Status>> {
+        let log = self.smtbmc(&["-c", "-t", &COVER_DEPTH.to_string()], self.limit)?;
+        let status = |name| match line_about(&log, "Reached cover", name)
+            .and_then(|line| number_after(line, "step "))
+        {
+            _ if line_about(&log, "Unreached cover", name).is_some() => {
+                Status::Unreached { clocks: COVER_DEPTH }
+            }
+            Some(clock) => Status::Reached { clock },
+            None => Status::Undecided,
+        };
+        Ok(names.iter().copied().map(status).collect())
+    }
+
+    fn failure(&self, clock: usize) -> Status {
+        Status::Failed { clock, waveform: self.workspace.read("failure.vcd").ok() }
+    }
+
+    fn smtbmc(&self, options: &[&str], limit: Duration) -> Result<String> {
+        let solver = if SOLVER.find()?.path.ends_with("z3") { "z3" } else { "yices" };
+        let arguments = [&["-s", solver, "--unroll", "--noprogress"], options, &["all.smt2"]].concat();
+        match run(&self.workspace, &SMTBMC.find()?, &arguments, limit)? {
+            (log, true) if !log.contains("Status: PASSED") && !log.contains("Status: FAILED") => {
+                Err(unexpected(SMTBMC.name, &log))
+            }
+            (log, _) => Ok(log),
+        }
+    }
+}
+
+/// Property-directed reachability, on the one assertion that the Yosys `script` leaves.
+pub fn reachability(workspace: &Workspace, script: &str, limit: Duration) -> Result<Status> {
+    workspace.yosys(&format!(
+        "{script}delete -output\nopt_clean\ntechmap\nopt -keepdc -fast\ndffunmap\naigmap\nopt_clean\n\
+         write_aiger -I -B -zinit one.aig\n"
+    ))?;
+    // `sat` decides where `scorr` leaves no flip-flop, and does nothing elsewhere.
+    let commands = format!("read one.aig; strash; scorr; dc2; pdr -T {}; sat", limit.as_secs().max(1));
+    let (log, has_ended) = run(workspace, &ABC.find()?, &["-c", &commands], limit + GRACE)?;
+    if let Some(clock) = number_after(&log, "was asserted in frame ") {
+        return Ok(Status::Failed { clock, waveform: None });
+    }
+    match number_after(&log, "seconds) in frame ") {
+        _ if log.contains("Property proved") || log.contains("UNSATISFIABLE") => Ok(Status::Proved),
+        // That frame is the one that it had not finished.
+        Some(clocks @ 2..) => Ok(Status::Bounded { clocks }),
+        _ if has_ended && !log.contains("UNDECIDED") => Err(unexpected("ABC", &log)),
+        _ => Ok(Status::Undecided),
+    }
+}
+
+/// The log, and whether the program ended by itself. Of one that was stopped, only the log's end.
+fn run(
+    workspace: &Workspace,
+    program: &Program,
+    arguments: &[&str],
+    limit: Duration,
+) -> Result<(String, bool)> {
+    let start = Instant::now();
+    match workspace.attempt(program, arguments, limit) {
+        Ok(finished) => Ok((finished.log, true)),
+        Err(stopped) if start.elapsed() >= limit => Ok((stopped.to_string(), false)),
+        Err(error) => Err(error),
+    }
+}
+
+/// The number after the last `words`.
+fn number_after(log: &str, words: &str) -> Option<usize> {
+    log.rsplit_once(words)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+fn line_about<'a>(log: &'a str, words: &str, name: &str) -> Option<&'a str> {
+    let names =
+        |line: &str| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name);
+    log.lines().find(|line| line.contains(words) && names(line))
+}
+
+fn unexpected(tool: &str, log: &str) -> Error {
+    let end = &log[log.floor_char_boundary(log.len().saturating_sub(1000))..];
+    Error::new(format!("{tool} came to no verdict; its log ends:\n{end}"))
+}
