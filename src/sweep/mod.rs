@@ -15,6 +15,7 @@ use arbiloom_study::sweep::{
     Axis, Costing, Folder, Options, Requirement, Results, Shard, Status, Study, TRIAL_LIMIT,
 };
 use clap::value_parser;
+use indicatif::ProgressStyle;
 
 use crate::cli::{DesignArguments, Verdict};
 use crate::output;
@@ -53,7 +54,7 @@ struct StudyArguments {
     /// End a point early, once this many trials have converged
     #[arg(long, value_name = "K", value_parser = value_parser!(u64).range(1..=TRIAL_LIMIT))]
     successes: Option<u64>,
-    /// Priorities: real, paper, sparse, queues, equal, product or extreme [default: real]
+    /// Priorities: real; paper; or a kind of matrix, such as sparse, queues or product [default: real]
     #[arg(long, value_name = "KIND", conflicts_with = "input")]
     draw: Option<Draw>,
     /// Your own matrices, or a folder of them; for SARSA or a switch, a trace
@@ -89,6 +90,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         return arguments.conclude(&folder, &arguments.require);
     }
     let study = arguments.plan()?;
+    study.notes.iter().for_each(output::note);
     let StudyArguments { out, shard, slurm, .. } = &arguments.study;
     let folder = Folder::claim(&out.clone().unwrap_or_else(|| study.usual_folder()), &study.description)?;
     if let Some(shards) = slurm {
@@ -132,6 +134,7 @@ impl Arguments {
             device: study.device,
             require: self.require.clone(),
             no_rivals: study.no_rivals,
+            design_folder: Path::new(&design.source).parent().unwrap_or(Path::new("")).into(),
         };
         // Some keys mean something only beside a varied one, as `slots` does beside `load`.
         let firsts = || study.vary.iter().map(|axis| axis.setting(0));
@@ -176,7 +179,8 @@ impl Arguments {
         summary::results(&results, choice.as_ref(), folder, self.design.json)?;
         let is_sound =
             results.rows.iter().all(|row| !matches!(row.status, Status::Missing | Status::Mismatch));
-        Ok(Verdict::passed_if(is_sound && choice.is_none_or(|choice| choice.is_met)))
+        let is_void = results.with_status(Status::Failed).count() == results.rows.len();
+        Ok(Verdict::passed_if(is_sound && !is_void && choice.is_none_or(|choice| choice.is_met)))
     }
 
     fn jobs(&self) -> Option<NonZeroUsize> {
@@ -195,7 +199,11 @@ impl StudyArguments {
 
 /// What `work` tells its progress adds up to 1.
 fn with_progress<T>(what: String, work: impl FnOnce(Progress) -> T) -> T {
-    let (bar, done) = (output::progress(format!("{what}, per mille:"), 1000), Mutex::new(0.0));
+    let (bar, done) = (output::progress(what, 1000), Mutex::new(0.0));
+    bar.set_style(
+        ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left")
+            .expect("the template is valid"),
+    );
     work(&|more| {
         let mut done = done.lock().expect("no holder panics");
         let before: f64 = *done;

@@ -118,6 +118,12 @@ fn a_learner_is_swept_across_seeds_and_on_a_trace() {
     desk.write("quiet.csv", "1,0\n0,1\n".repeat(100));
     desk.ok("sweep atm-2 --input quiet.csv --vary q_bits=8,16 --cost none --out t");
     assert_eq!(column(&rows(&desk, "t/results.csv"), "loss"), "0 0");
+
+    let classes = "[[class]]\nbuffer = 2\n".repeat(2);
+    desk.write("own/link.toml", format!("core = 'sarsa'\n{classes}[sweep]\ntrace = ['quiet.csv']\n"));
+    desk.write("own/quiet.csv", "2,2\n".repeat(100));
+    desk.ok("sweep own/link.toml --cost none --out u");
+    assert!(number(&rows(&desk, "u/results.csv")[0], "loss") > 1.0, "the trace is the one beside the design");
 }
 
 #[test]
@@ -132,6 +138,13 @@ fn a_switch_gives_the_switch_verbs_figures_beside_its_yardsticks() {
     assert_eq!(column(&references, "load"), "0.5 0.5 0.9 0.9");
     assert_says(&desk.read("s/plots/mean_delay-by-load.svg"), &["max-weight"]);
     assert!(desk.path("s/plots/mean_delay-by-priority_bits.svg").exists());
+
+    let fabrics =
+        format!("sweep {design} --vary fabric=output-queued,core --cost none --require 'mean_delay<99'");
+    assert_says(&desk.ok(&fabrics), &["Recommended: fabric=core"]);
+    desk.write("rates.csv", "0.2,0.1,0.1\n0.1,0.2,0.1\n0.1,0.1,0.2\n");
+    desk.ok("sweep islip --set traffic=rates.csv --set slots=100 --vary ports=3,4 --cost none --out rates");
+    assert_eq!(column(&rows(&desk, "rates/results.csv"), "status"), "ok invalid");
 
     let timed = "--set clock_mhz=100 --vary line_rate=1,2,1000 --trials 3 --cost none --no-rivals";
     desk.ok(&format!("sweep {design} {timed} --out t"));

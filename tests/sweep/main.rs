@@ -7,6 +7,7 @@ mod common;
 
 mod costs;
 mod grid;
+mod paper;
 mod report;
 mod survival;
 

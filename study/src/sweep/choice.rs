@@ -95,9 +95,14 @@ impl Results {
         self.study.reference(reference).is_some() && self.problem(reference) == self.problem(point)
     }
 
+    /// The study's own points that ended well. A yardstick among them cannot be built.
     fn usable(&self) -> impl Iterator<Item = usize> {
-        let grid = self.study.grid();
-        self.with_status(Status::Ok).take_while(move |&point| point < grid)
+        let (grid, fabric) = (self.study.grid(), self.study.axis("fabric"));
+        let is_core = move |&point: &usize| {
+            let name = fabric.and_then(|at| Some(self.study.axes[at].text(self.study.index(point, at)?)));
+            name.is_none_or(|name| name.eq_ignore_ascii_case("core"))
+        };
+        self.with_status(Status::Ok).take_while(move |&point| point < grid).filter(is_core)
     }
 
     fn by_cost(&self, a: usize, b: usize) -> Ordering {

@@ -9,7 +9,12 @@ use arbiloom_spec::{Design, Error, Matrix, Result, Setting};
 use super::{Options, Subject};
 
 /// The design that takes `options.inputs`. Folders among them are replaced by their files.
-pub fn apply(design: Design, subject: Subject, options: &mut Options) -> Result<Design> {
+pub fn apply(
+    design: Design,
+    subject: Subject,
+    options: &mut Options,
+    notes: &mut Vec<String>,
+) -> Result<Design> {
     if options.inputs.is_empty() {
         return Ok(design);
     }
@@ -23,7 +28,12 @@ pub fn apply(design: Design, subject: Subject, options: &mut Options) -> Result<
         return design
             .with_applicable(&[Setting::new(key, std::path::absolute(trace)?.display().to_string())]);
     }
-    let matrices = Matrices::new(options.inputs.iter().map(|path| Matrix::read(path)))?;
+    let read = |path: &PathBuf| {
+        let matrix = Matrix::read(path)?;
+        notes.extend(matrix.note.iter().map(|note| format!("{}: {note}", path.display())));
+        Ok(matrix)
+    };
+    let matrices = Matrices::new(options.inputs.iter().map(read))?;
     if options.vary.iter().any(|axis| axis.key == "ports") {
         return Err(Error::new(format!("ports cannot be varied: --input sets it to {}", matrices.ports())));
     }

@@ -12,6 +12,7 @@ use super::{Axis, Costing, Requirement};
 
 /// The most trials at a point. Sums of squares stay far within 128 bits.
 pub const TRIAL_LIMIT: u64 = 1_000_000_000_000;
+const FILE_KEYS: [&str; 3] = ["trace", "traffic", "table"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -27,6 +28,8 @@ pub struct Options {
     pub device: Option<Device>,
     pub require: Vec<Requirement>,
     pub no_rivals: bool,
+    /// The design file's folder, where the paths in its table start.
+    pub design_folder: PathBuf,
 }
 
 impl Options {
@@ -37,6 +40,11 @@ impl Options {
             table.read(design, "sweep", sweep)?;
         }
         for axis in &mut table.vary {
+            for value in axis.values.iter_mut().filter(|_| FILE_KEYS.contains(&axis.key.as_str())) {
+                let beside =
+                    value.as_str().map(|name| self.design_folder.join(name)).filter(|path| path.is_file());
+                beside.into_iter().for_each(|path| *value = path.display().to_string().into());
+            }
             if let Some(value) = design.value(&axis.key).filter(|_| self.pinned.contains(&axis.key)) {
                 axis.values = vec![value.clone()];
             }

@@ -16,6 +16,8 @@ use super::{Costing, Options, Requirement, Subject, inputs, references};
 pub struct Study {
     pub description: Description,
     pub requirements: Vec<Requirement>,
+    /// How doubtful rows of the user's matrices were read.
+    pub notes: Vec<String>,
     pub(super) trials: Trials,
     pub(super) device: Device,
     pub(super) outlines: Vec<Outline>,
@@ -53,7 +55,8 @@ impl Study {
             options.cost = Some(Costing::Route);
         }
         check(subject, &options)?;
-        let design = inputs::apply(design, subject, &mut options)?;
+        let mut notes = Vec::new();
+        let design = inputs::apply(design, subject, &mut options, &mut notes)?;
         let (cost, device) =
             (options.cost.unwrap_or(Costing::Synth), options.device.unwrap_or(Device::DEFAULT));
         let usual_trials = match subject {
@@ -84,8 +87,15 @@ impl Study {
         if !options.no_rivals {
             description.references = references::of(&description);
         }
-        let mut study =
-            Self { description, requirements: options.require, trials, device, outlines: Vec::new(), design };
+        let mut study = Self {
+            description,
+            requirements: options.require,
+            notes,
+            trials,
+            device,
+            outlines: Vec::new(),
+            design,
+        };
         let named_files = study.outline();
         study.check_axes()?;
         study.requirements.iter().try_for_each(|requirement| requirement.check(&study.description))?;

@@ -132,7 +132,13 @@ impl Runner<'_> {
             let shortfall = || Error::new(costs.shortfall.unwrap_or_default());
             costs.fmax_mhz.ok_or_else(shortfall).inspect_err(|_| status = Status::DoesNotFit)
         });
-        fitted.map_err(|error| (status, error))
+        let fitted = fitted.map_err(|error| (status, error))?;
+        match fitted.value("ports").filter(|&ports| Some(ports) != design.value("ports")) {
+            Some(ports) if self.study.description.axis("ports").is_some() => {
+                Err((Status::Invalid, Error::new(format!("its traffic needs {ports} ports"))))
+            }
+            _ => Ok(fitted),
+        }
     }
 
     fn record(&self, design: &Design, measures: Result<Vec<Measure>>) -> Record {
