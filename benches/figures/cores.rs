@@ -50,7 +50,7 @@ pub fn print() -> Result<()> {
 
         let circuit = Circuit::of(&design)?;
         let rtl = Rtl::of(&circuit);
-        let (cost, mark, mhz) = match estimate::cost(&rtl, Device::DEFAULT)? {
+        let (cost, mark, mhz) = match estimate::calibrated(&design, Device::DEFAULT)? {
             estimate if estimate.luts > MOST_LUTS_ROUTED => (estimate, "≈ ", None),
             _ => {
                 let routing = synth::route(&rtl, &circuit.ports, Device::DEFAULT, design.seed)?;

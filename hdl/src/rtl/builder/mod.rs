@@ -1,16 +1,21 @@
 //! Describing one module.
 
+mod instance;
+mod state;
+
 use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use arbiloom_spec::{Direction, Ports, check_identifier, index_bits};
+use arbiloom_spec::{Direction, Ports, check_identifier};
 
 use super::arithmetic::Operand;
-use super::module::{Case, Claim, Driver, Module, Netlist, Placed, Property, Signal, Write};
+use super::module::{Claim, Driver, Module, Netlist, Property, Signal};
 use super::rust_hdl;
-use super::value::{BIT, Op, SignalId, Type, Value, bit, unsigned};
+use super::value::{BIT, Op, SignalId, Type, Value, unsigned};
+pub use instance::Instance;
+pub use state::{Memory, Next};
 
 /// A module in the making. `clk` and `rst` become ports when needed, and reach instances by themselves.
 ///
@@ -19,28 +24,6 @@ pub struct Builder {
     netlist: Netlist,
     names: HashMap<String, usize>,
     comment: String,
-}
-
-/// A child module's place in its parent. Its outputs can be read before its inputs are connected.
-#[derive(Clone)]
-pub struct Instance {
-    index: usize,
-    module: Module,
-    outputs: Vec<Option<Value>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Memory {
-    id: SignalId,
-    word: Type,
-    /// The type of an address.
-    pub address: Type,
-}
-
-/// A register's next value, as cases in falling priority. It holds its value when none applies.
-pub struct Next<'a> {
-    builder: &'a mut Builder,
-    register: usize,
 }
 
 impl Builder {
@@ -119,90 +102,10 @@ impl Builder {
         self.add(name, ty, "", Driver::Parameter(value.typed(ty)))
     }
 
-    /// A register's present value. Give it its next one with `next`.
-    #[track_caller]
-    pub fn register(&mut self, name: &str, ty: Type) -> Value {
-        self.clock();
-        self.add(name, ty, "", Driver::Register { initial: None, cases: Vec::new() })
-    }
-
-    #[track_caller]
-    pub fn next(&mut self, register: &Value) -> Next<'_> {
-        Next { register: self.index(register), builder: self }
-    }
-
-    /// `value` one clock later, without a reset.
-    #[track_caller]
-    pub fn delay(&mut self, name: &str, value: impl Borrow<Value>) -> Value {
-        let register = self.register(name, value.borrow().ty());
-        self.next(&register).otherwise(value.borrow());
-        register
-    }
-
-    /// At least two words, with their contents at power-up if given. To read in a clock, as block RAM
-    /// does, put a register straight after [`Memory::read`].
-    #[track_caller]
-    pub fn memory(&mut self, name: &str, word: Type, depth: usize, contents: Option<&[i64]>) -> Memory {
-        assert!(depth >= 2 && contents.is_none_or(|words| words.len() == depth), "{name} has a wrong depth");
-        let contents = contents.map(|words| words.iter().map(|&number| word.constant(number)).collect());
-        let signal = self.add(name, word, "", Driver::Memory { depth, contents, writes: Vec::new() });
-        let id = SignalId { builder: self.netlist.builder, index: self.index(&signal) };
-        Memory { id, word, address: unsigned(index_bits(depth)) }
-    }
-
-    /// Adds a write port. A read on the same clock sees the old word; of two writes the later port wins.
-    #[track_caller]
-    pub fn write(&mut self, memory: Memory, enable: impl Operand, address: impl Operand, data: impl Operand) {
-        self.clock();
-        let write = Write {
-            enable: enable.typed(BIT),
-            address: address.typed(memory.address),
-            data: data.typed(memory.word),
-        };
-        if let Driver::Memory { writes, .. } = &mut self.netlist.signals[memory.id.index].driver {
-            writes.push(write);
-        }
-    }
-
     /// A synthesis attribute, such as `keep` or `ram_style = "distributed"`, on the signal called `name`.
     #[track_caller]
     pub fn attribute(&mut self, name: &str, attribute: &str) {
         self.netlist.signals[self.names[name]].attribute = Some(attribute.into());
-    }
-
-    /// Places a child. Each of its outputs becomes a wire called `<name>_<port>`.
-    #[track_caller]
-    pub fn instance(&mut self, name: &str, module: &Module) -> Instance {
-        self.claim_name(name, usize::MAX);
-        let (index, doc) = (self.netlist.instances.len(), std::mem::take(&mut self.comment));
-        let ports = module.0.port_signals().enumerate();
-        let connections: Vec<_> = ports
-            .map(|(port, signal)| match (&signal.driver, signal.name.as_str()) {
-                (Driver::Input, "clk") => Some(self.clock()),
-                (Driver::Input, _) => None,
-                _ => Some(self.add(
-                    &format!("{name}_{}", signal.name),
-                    signal.ty,
-                    "",
-                    Driver::Child { instance: index, port },
-                )),
-            })
-            .collect();
-        let outputs = connections.clone();
-        self.netlist.instances.push(Placed { name: name.into(), doc, module: module.clone(), connections });
-        Instance { index, module: module.clone(), outputs }
-    }
-
-    #[track_caller]
-    pub fn connect(&mut self, instance: &Instance, port: &str, value: impl Operand) {
-        let (place, child) = (instance.place(port), &instance.module.0);
-        let value = value.typed(child.signals[child.ports[place]].ty);
-        let placed = &mut self.netlist.instances[instance.index];
-        assert!(
-            placed.connections[place].replace(value).is_none(),
-            "{}.{port} is driven already",
-            placed.name
-        );
     }
 
     /// A formal property. It is checked on every clock, so guard it with `implies` where reset matters.
@@ -282,72 +185,6 @@ impl Builder {
         match signal.0.op {
             Op::Signal(id) if id.builder == self.netlist.builder => id.index,
             _ => panic!("this is no signal of module {}", self.netlist.kind),
-        }
-    }
-}
-
-impl Instance {
-    #[track_caller]
-    pub fn output(&self, port: &str) -> Value {
-        let Some(output) = &self.outputs[self.place(port)] else { panic!("{port} is an input") };
-        output.clone()
-    }
-
-    #[track_caller]
-    fn place(&self, port: &str) -> usize {
-        let Some(place) = self.module.0.port(port) else {
-            panic!("{} has no port {port}", self.module.0.kind)
-        };
-        place
-    }
-}
-
-impl Memory {
-    /// The word at `address`, within the clock. An address past the depth gives X in simulators.
-    #[track_caller]
-    pub fn read(self, address: impl Operand) -> Value {
-        Value::new(self.word, Op::Read(self.id), [address.typed(self.address)])
-    }
-}
-
-impl Next<'_> {
-    /// The value at power-up.
-    #[track_caller]
-    pub fn initially(mut self, value: impl Operand) -> Self {
-        *self.parts().0 = Some(value.typed(self.ty()));
-        self
-    }
-
-    #[track_caller]
-    pub fn reset(self, value: impl Operand) -> Self {
-        let reset = self.builder.reset();
-        self.when(reset, value)
-    }
-
-    #[track_caller]
-    pub fn when(mut self, condition: impl Operand, value: impl Operand) -> Self {
-        let case = Case { condition: condition.typed(BIT), value: value.typed(self.ty()) };
-        let cases = self.parts().1;
-        if !case.condition.is_all(false) && !cases.last().is_some_and(|last| last.condition.is_all(true)) {
-            cases.push(case);
-        }
-        self
-    }
-
-    #[track_caller]
-    pub fn otherwise(self, value: impl Operand) {
-        self.when(bit(true), value);
-    }
-
-    fn ty(&self) -> Type {
-        self.builder.netlist.signals[self.register].ty
-    }
-
-    #[track_caller]
-    fn parts(&mut self) -> (&mut Option<Value>, &mut Vec<Case>) {
-        match &mut self.builder.netlist.signals[self.register] {
-            Signal { driver: Driver::Register { initial, cases }, .. } => (initial, cases),
-            Signal { name, .. } => panic!("{name} is no register"),
         }
     }
 }
