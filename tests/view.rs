@@ -24,7 +24,12 @@ struct Viewer {
 
 impl Viewer {
     fn start(desk: &Desk, arguments: &str) -> Self {
-        let mut program = desk.command(&format!("view {arguments}")).stdout(Stdio::piped()).spawn().unwrap();
+        let mut program = desk
+            .command(&format!("view {arguments}"))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let url = BufReader::new(program.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         Self { program, url }
     }
@@ -104,7 +109,6 @@ fn both_networks_end_as_solve_says_and_can_be_scrubbed() {
     let viewer = Viewer::start(&desk, "hopfield");
     let page = viewer.open();
     assert_says(&page.0.text("#neurons-0"), &["Annealed network", "Iteration 0 of"]);
-    assert_eq!(page.0.count("#neurons-1 polyline[stroke='#E69F00']"), 8, "the optimum is outlined");
 
     let start = page.html("neurons-1");
     page.click("#step");
@@ -129,6 +133,15 @@ fn both_networks_end_as_solve_says_and_can_be_scrubbed() {
         ));
         assert_eq!(dots, solved["grants"]);
     }
+    let outlined = page.0.run(
+        "const outlines = [...document.querySelectorAll('#neurons-0 polyline[stroke=\"#E69F00\"]')];
+         return outlines.map((outline) => Math.floor((outline.points[0].x / 10 - 44) / 35))",
+    );
+    assert_eq!(
+        outlined,
+        desk.json("solve hopfield shown.csv")["grants"],
+        "of optima that tie, the core's own"
+    );
     assert_says(
         &page.save("[data-save='picture.svg']", "picture.svg"),
         &["<svg", "proved optimal", "energy"],
@@ -265,4 +278,22 @@ fn only_the_viewers_own_page_is_answered() {
     assert_says(&desk.refused(&format!("view hopfield --port {port}")), &["cannot listen on port", "--port"]);
     assert_says(&desk.refused("view hopfield own.csv --set priority_bits=1"), &["own.csv, line 2"]);
     assert_says(&desk.refused("view atm-1 own.csv"), &["needs a crossbar core"]);
+}
+
+#[test]
+fn solve_and_train_write_pictures_that_open_alone() {
+    let desk = Desk::new();
+    desk.write("own.csv", "12,200,90\n35,40,250\n180,7,66\n");
+    let browser = Browser::new();
+    for (command, parts) in [
+        ("solve hopfield own.csv", ["grants 3, at cost 118", "proved optimal", "energy"]),
+        ("solve hopfield own.csv --set rows_per_clock=1", ["at cost 118", "proved optimal", "energy"]),
+        ("solve islip own.csv", ["at cost 118", "iSLIP", "granted level"]),
+        ("train batches --slots 5000", ["Loss so far", "after 5,000 slots", "Class 3, weight 1"]),
+    ] {
+        assert_eq!(desk.json(&format!("{command} --picture out.svg")), desk.json(command));
+        browser.open_file(&desk.path("out.svg"));
+        assert_eq!(browser.count("parsererror"), 0);
+        assert_says(&browser.text("svg"), &parts);
+    }
 }

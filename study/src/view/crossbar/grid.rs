@@ -72,7 +72,7 @@ impl Grid<'_> {
         Canvas::paint(self.title, (WIDTH, HEIGHT), |canvas| {
             canvas.text((LEFT, 13.0), self.title, Pen::TITLE);
             canvas.text((LEFT, 32.0), &self.status.0, Pen { colour: self.status.1, ..Pen::TICK.left() });
-            for port in (0..self.ports()).step_by(self.ports().div_ceil(16).next_power_of_two()) {
+            for port in (0..self.ports()).step_by(self.ports().div_ceil(12).next_power_of_two()) {
                 let (x, y) = self.centre(port, port);
                 canvas.text((x, TOP + SIDE + 11.0), &port.to_string(), Pen::TICK);
                 canvas.text((LEFT - 6.0, y), &port.to_string(), Pen::TICK.right());

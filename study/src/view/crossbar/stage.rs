@@ -21,7 +21,13 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(problem: Problem, films: Vec<Film>) -> Self {
-        let optimum = Assignment::new(problem.shape.ports).solve(&problem).clone();
+        let exact = Assignment::new(problem.shape.ports).solve(&problem).clone();
+        // Of matchings that tie, a core's own is outlined, or it would look wrong.
+        let mut answers = films.iter().map(|film| &film.answer);
+        let optimum = answers
+            .find(|answer| answer.weight(&problem) == exact.weight(&problem))
+            .cloned()
+            .unwrap_or(exact);
         Self { problem, optimum, films }
     }
 
