@@ -44,6 +44,18 @@ fn hopfield_carries_98_percent_within_32_iterations() {
 }
 
 #[test]
+fn a_warm_start_lifts_the_throughput_at_8_iterations() {
+    let throughput = |is_warm: bool| {
+        let settings = format!(
+            "ports=16 max_iterations=8 traffic=diagonal load=0.9999 slots=20000 warm_start={is_warm}"
+        );
+        run("hopfield", &settings).all.throughput.unwrap()
+    };
+    let (cold, warm) = (throughput(false), throughput(true));
+    assert!(warm > 0.96 && warm > cold + 0.02, "{warm} against {cold}");
+}
+
+#[test]
 fn the_guard_serves_a_cell_that_weights_alone_would_starve() {
     // Two long flows hold the input and the output of one cell, which has a class to itself.
     let folder = tempfile::tempdir().unwrap();

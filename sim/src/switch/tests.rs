@@ -46,7 +46,14 @@ fn any_switch() -> impl Strategy<Value = Design> {
         choose("output_buffer", vec!["unbounded", "1", "4"]),
         choose("output", Output::names().map(|(name, _)| name).collect()),
     ];
-    let cores = select(vec!["hopfield max_iterations=6", "hopfield", "islip", "wavefront", "greedy"]);
+    let cores = select(vec![
+        "hopfield max_iterations=6",
+        "hopfield max_iterations=6 warm_start=true",
+        "hopfield",
+        "islip",
+        "wavefront",
+        "greedy",
+    ]);
     (cores, settings, any::<u32>()).prop_filter_map(
         "a learner needs classes and buffers",
         |(core, settings, seed)| {
