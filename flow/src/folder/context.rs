@@ -67,7 +67,7 @@ fn facts(design: &Design) -> Vec<(&'static str, String)> {
         Core::Sarsa(sarsa) => return sarsa.facts(),
     };
     let mut facts = match &crossbar.scheduler {
-        Scheduler::Annealed(_) => Vec::new(),
+        Scheduler::Annealed(annealed) => annealed.facts(),
         Scheduler::Projection(projection) => projection.facts(),
         Scheduler::Rival(rival) => rival.facts(),
     };

@@ -29,7 +29,7 @@ impl Prover {
         Ok(Self { workspace, limit })
     }
 
-    /// One assertion by itself, with a waveform if it fails.
+    /// One assertion by itself: for all time, or else as far as the time allows. A failure gets a waveform.
     pub fn assertion(&self, name: &str) -> Result<Status> {
         let one = Self { workspace: Workspace::new()?, limit: self.limit };
         one.workspace.write("all.il", self.workspace.read("all.il")?)?;
@@ -37,7 +37,11 @@ impl Prover {
         let others_removed = format!(
             "read_rtlil all.il\nselect -assert-any {own}\nchformal -remove * {own} %d\nwrite_smt2 -wires all.smt2\n"
         );
-        match reachability(&one.workspace, &others_removed, self.limit)? {
+        let status = match reachability(&one.workspace, &others_removed, self.limit / 2)? {
+            Status::Undecided => abc(&one.workspace, "bmc3 -T SECONDS", self.limit / 2)?,
+            status => status,
+        };
+        match status {
             Status::Failed { clock, .. } => {
                 let steps = format!("{clock}:{}", clock + 1);
                 one.smtbmc(&["-t", &steps, "--dump-vcd", "failure.vcd"], WAVEFORM_LIMIT)?;
@@ -104,16 +108,22 @@ pub fn reachability(workspace: &Workspace, script: &str, limit: Duration) -> Res
          write_aiger -I -B -zinit one.aig\n"
     ))?;
     // `sat` decides where `scorr` leaves no flip-flop, and does nothing elsewhere.
-    let commands = format!("read one.aig; strash; scorr; dc2; pdr -T {}; sat", limit.as_secs().max(1));
+    abc(workspace, "pdr -t -T SECONDS; sat", limit)
+}
+
+fn abc(workspace: &Workspace, engine: &str, limit: Duration) -> Result<Status> {
+    let engine = engine.replace("SECONDS", &limit.as_secs().max(1).to_string());
+    let commands = format!("read one.aig; strash; scorr; dc2; {engine}");
     let (log, has_ended) = run(workspace, &ABC.find()?, &["-c", &commands], limit + GRACE)?;
     if let Some(clock) = number_after(&log, "was asserted in frame ") {
         return Ok(Status::Failed { clock, waveform: None });
     }
-    match number_after(&log, "seconds) in frame ") {
+    match number_after(&log, "No output asserted in ") {
         _ if log.contains("Property proved") || log.contains("UNSATISFIABLE") => Ok(Status::Proved),
-        // That frame is the one that it had not finished.
+        // `bmc3` has seen every reachable state.
+        _ if log.contains("Explored all reachable states") => Ok(Status::Proved),
         Some(clocks @ 2..) => Ok(Status::Bounded { clocks }),
-        _ if has_ended && !log.contains("UNDECIDED") => Err(unexpected("ABC", &log)),
+        None if has_ended && !log.contains("UNDECIDED") => Err(unexpected("ABC", &log)),
         _ => Ok(Status::Undecided),
     }
 }

@@ -1,5 +1,7 @@
 //! Random surroundings for a crossbar core: problems of every kind, stalls on both sides, and resets.
 
+mod hardest;
+
 use arbiloom_spec::crossbar::Crossbar;
 use arbiloom_spec::{Problem, Result};
 use rand::{Rng, RngExt};
@@ -7,11 +9,14 @@ use rand::{Rng, RngExt};
 use super::{Kind, Pins};
 use crate::random::{self, Random};
 use crate::{Frame, Pin, Stimulus};
+use hardest::Hardest;
 
 /// The chances, in sixteenths, that a side is willing on a clock. Each problem draws its own.
 const WILLINGNESS: [u32; 6] = [16, 16, 16, 12, 8, 2];
 /// One problem in this many is cut short by a reset.
 const RESET_ODDS: u32 = 12;
+/// One problem in this many is searched for, to be hard.
+const HARD_ODDS: u32 = 6;
 
 pub struct Problems {
     pins: Pins,
@@ -19,6 +24,7 @@ pub struct Problems {
     options: Vec<Pin>,
     random: Random,
     is_given: bool,
+    hardest: Option<Hardest>,
     problem: Problem,
     beat: usize,
     offer_chance: u32,
@@ -39,6 +45,7 @@ impl Problems {
             options: options.map(|port| Pin::new(&ports, &port.name)).collect(),
             random: random::stream(seed, 0),
             is_given: given.is_some(),
+            hardest: Hardest::new(crossbar, seed),
             problem: given.unwrap_or_else(|| Problem::empty(crossbar.shape)),
             beat: 0,
             offer_chance: 16,
@@ -62,6 +69,9 @@ impl Problems {
                 let kept = random.random_range(0..=16);
                 let thinned = self.problem.levels.iter_mut().filter(|_| !random.random_ratio(kept, 16));
                 thinned.for_each(|level| *level = Problem::EMPTY);
+            }
+            if let Some(hardest) = self.hardest.as_mut().filter(|_| random.random_ratio(1, HARD_ODDS)) {
+                self.problem = hardest.next(&self.problem, random);
             }
         }
         [self.offer_chance, self.accept_chance] =

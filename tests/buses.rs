@@ -1,0 +1,47 @@
+//! The bus wrappers under cocotbext-axi's models, and their C header.
+
+mod common;
+
+use common::{Desk, Ran, assert_says};
+
+const BUSES: &str = "--set axi_stream=true --set axi_lite=true --set name=dut --out core";
+
+/// Runs a module of `tests/axi` under the Python that has cocotb.
+fn drive(module: &str, design: &str) {
+    let desk = Desk::new();
+    desk.ok(&format!("generate {design} {BUSES}"));
+    let python = Ran::of(&mut desk.tool("cocotb-config", "--python-bin")).exits(0).stdout;
+    let mut command = desk.tool(python.trim(), "-B");
+    command.args([concat!(env!("CARGO_MANIFEST_DIR"), "/tests/axi/run.py"), module]);
+    let ran = Ran::of(command.env("CORE_FOLDER", desk.path("core"))).exits(0);
+    assert_says(&ran.stdout, &["4 tests, 0 failed"]);
+}
+
+#[test]
+fn other_peoples_bus_models_drive_a_crossbar_core() {
+    drive("crossbar", "hopfield --set ports=3 --set priority_bits=4");
+}
+
+#[test]
+fn other_peoples_bus_models_drive_a_sarsa_core() {
+    drive("sarsa", "atm-1-paper --set links=3 --set q_bits=20");
+}
+
+#[test]
+fn the_header_compiles_as_c_and_as_cpp() {
+    let desk = Desk::new();
+    desk.ok(&format!("generate atm-1-paper --set links=3 {BUSES}"));
+    desk.ok("generate hopfield --set axi_lite=true --out other");
+    let program = "#include \"core/include/dut.h\"\n#include \"core/include/dut.h\"\n\
+        #include \"other/include/hopfield.h\"\n\
+        int main(void) {\n\
+            unsigned links = (DUT_SHAPE_RESET & DUT_SHAPE_LINKS_MASK) >> DUT_SHAPE_LINKS_SHIFT;\n\
+            return !(links == 3 && DUT_TABLE_OFFSET(1 + 1, 1) == 0x304 && HOPFIELD_DEADLINE_MASK == 0xFFFF);\n\
+        }\n";
+    desk.write("driver.txt", program);
+    for language in ["c -std=c99", "c++ -std=c++11"] {
+        let options = format!("-x {language} -Wall -Wextra -pedantic -Werror driver.txt -o driver");
+        Ran::of(&mut desk.tool("cc", &options)).exits(0);
+        Ran::of(&mut desk.tool(desk.path("driver").to_str().unwrap(), "")).exits(0);
+    }
+}
