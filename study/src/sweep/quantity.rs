@@ -95,13 +95,13 @@ impl Scale {
         matches!(self, Self::Share | Self::Excess)
     }
 
-    /// To about three figures. A share that is not quite whole never reads as 100%.
+    /// To about three figures. A share that is nearly 0 or 100% never reads as that.
     pub fn text(self, value: f64) -> String {
         let (value, sign) = if self.is_percent() { (100.0 * value, "%") } else { (value, "") };
         let decimals = |size: f64, figures: f64| (figures - 1.0 - size.abs().log10().floor()).clamp(0.0, 9.0);
         let decimals = match self {
             _ if value.fract() == 0.0 || value.is_infinite() => 0.0,
-            Self::Share => decimals(100.0 - value, 1.0).max(1.0),
+            Self::Share => decimals(value.min(100.0 - value), 1.0).max(1.0),
             Self::Linear if value < 1.0 => decimals(value, 4.0),
             _ => decimals(value, 3.0),
         };
@@ -118,6 +118,7 @@ mod tests {
         for (scale, value, text) in [
             (Share, 1.0, "100%"),
             (Share, 0.99996, "99.996%"),
+            (Share, 0.0003, "0.03%"),
             (Share, 0.625, "62.5%"),
             (Excess, 0.000_012_34, "0.00123%"),
             (Excess, f64::INFINITY, "inf%"),
