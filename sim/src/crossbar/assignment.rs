@@ -13,6 +13,19 @@ use super::Answer;
 const WEIGHT_LIMIT: i32 = 1 << 28;
 const NONE: u8 = u8::MAX;
 
+/// Masks of all ones: in the middle, and from there on. Comparing indices instead compiles to jumps.
+static SPIKE: [i32; 2 * MAX_PORTS] = mask(1);
+static STEP: [i32; 2 * MAX_PORTS] = mask(MAX_PORTS);
+
+const fn mask(mut ones: usize) -> [i32; 2 * MAX_PORTS] {
+    let mut mask = [0; 2 * MAX_PORTS];
+    while ones > 0 {
+        ones -= 1;
+        mask[MAX_PORTS + ones] = -1;
+    }
+    mask
+}
+
 /// For each output, its input.
 type Owners = [u8; MAX_PORTS];
 
@@ -97,30 +110,31 @@ fn assign<const W: usize>(ports: usize, weights: &[i32]) -> Owners {
     let (mut price, mut owners) = ([0; W], [NONE; MAX_PORTS]);
     // Of equally near outputs a free one ends the search, so it ranks first.
     let mut rank: [i32; W] = each(|at| at as i32);
-    let padding: [i32; W] = each(|at| if at < ports { i32::MIN } else { i32::MAX });
+    let padding = window::<W>(&STEP, ports);
     for input in 0..ports {
-        // An output is out of the search once its floor is the greatest number.
-        let (mut distance, mut from, mut floor) = ([i32::MAX; W], [i32::from(NONE); W], padding);
-        let (mut mover, mut output, mut base) = (input, usize::from(NONE), 0);
+        let (mut distance, mut from, mut settled) = ([i32::MAX; W], [i32::from(NONE); W], [0; W]);
+        // From this base no distance is negative, so all ones puts an output out of the search.
+        let (mut mover, mut output, mut base) = (input, usize::from(NONE), WEIGHT_LIMIT);
         let reached = loop {
             let weight = row::<W>(weights, ports, mover);
             let through: [i32; W] = each(|at| base + price[at] - weight[at]);
             from = each(|at| if through[at] < distance[at] { output as i32 } else { from[at] });
             distance = each(|at| distance[at].min(through[at]));
-            let open: [i32; W] = each(|at| distance[at].max(floor[at]));
+            let open: [i32; W] = each(|at| distance[at] | settled[at] | padding[at]);
             let nearest = least(open);
-            output = (least::<W>(each(|at| if open[at] == nearest { rank[at] } else { i32::MAX })) % TAKEN)
-                as usize
-                % W;
+            let is_further = |at: usize| (open[at].wrapping_sub(nearest) as u32).min(1) as i32;
+            output = least::<W>(each(|at| is_further(at) * 2 * TAKEN + rank[at])) as usize % W;
             if owners[output] == NONE {
                 break nearest;
             }
-            floor = each(|at| if at as i32 == output as i32 { i32::MAX } else { floor[at] });
+            let found = window::<W>(&SPIKE, output);
+            settled = each(|at| settled[at] | found[at]);
             mover = owners[output].into();
             base = nearest - price[output] + weights[mover * ports + output];
         };
-        price = each(|at| price[at] + if floor[at] == padding[at] { 0 } else { reached - distance[at] });
-        rank = each(|at| if at as i32 == output as i32 { rank[at] + TAKEN } else { rank[at] });
+        let found = window::<W>(&SPIKE, output);
+        price = each(|at| price[at] + (reached.wrapping_sub(distance[at]) & settled[at]));
+        rank = each(|at| rank[at] | (TAKEN & found[at]));
         while from[output] != i32::from(NONE) {
             owners[output] = owners[from[output] as usize];
             output = from[output] as usize;
@@ -139,7 +153,8 @@ fn has_prices<const W: usize>(ports: usize, weights: &[i32], owners: &Owners) ->
         let weight = row::<W>(weights, ports, owners[output].into());
         *gain = each(|at| weight[at] - weight[output]);
     }
-    let ceiling: [i32; W] = each(|at| if at < ports { WEIGHT_LIMIT } else { 0 });
+    let padding = window::<W>(&STEP, ports);
+    let ceiling: [i32; W] = each(|at| WEIGHT_LIMIT & !padding[at]);
     // A bit for each output whose price rose: only its input would now pay more than before.
     let (mut price, mut risen) = ([0; W], u64::MAX >> (64 - ports));
     for _ in 0..ports {
@@ -175,7 +190,14 @@ fn each<const W: usize>(value: impl Fn(usize) -> i32) -> [i32; W] {
     values
 }
 
+/// As unsigned numbers.
 #[inline(always)]
 fn least<const W: usize>(values: [i32; W]) -> i32 {
-    values.into_iter().fold(i32::MAX, i32::min)
+    values.into_iter().fold(u32::MAX, |least, value| least.min(value as u32)) as i32
+}
+
+/// The part of a mask that has its middle at index `at`.
+#[inline(always)]
+fn window<const W: usize>(mask: &[i32; 2 * MAX_PORTS], at: usize) -> &[i32; W] {
+    mask[MAX_PORTS - at..].first_chunk().expect("half a mask holds a row")
 }
