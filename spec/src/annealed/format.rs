@@ -51,7 +51,7 @@ impl Format {
     pub(super) fn new(shape: Shape, is_warm: bool) -> Self {
         let first = Start { planes: if is_warm { 7 } else { 5 } };
         // Differences build up along chains of nearly tied neurons, which grow with the ports.
-        let for_chains = index_bits(shape.ports).max(3) + 5;
+        let for_chains = if shape.ports <= 16 { 8 } else { index_bits(shape.ports) + 5 };
         // Any two remembered terms and a weight must fit too.
         let potential_bits = for_chains.max(first.planes + 3);
         Self { potential_bits, slack_bits: potential_bits + 3, first, again: Start { planes: 5 } }
