@@ -98,13 +98,14 @@ fn lines(m: &mut Builder, spec: &Annealed, state: &State, schedule: &Instance) -
         {
             m.connect(line, port, value);
         }
-        for port in ["double", "plane", "gentle"] {
+        for port in ["doubling", "plane"] {
             m.connect(line, port, schedule.output(port));
         }
         for (port, bits) in [("in_request", 1), ("in_priority", spec.shape.priority_bits)] {
             let matrix = m.port(port);
             m.connect(line, port, concat((0..ports).map(|row| matrix.field(row * ports + index, bits))));
         }
+        m.connect(line, "gentle", schedule::is_gentle(schedule, &schedule::line_number(spec, index)));
         let noise = (0..ports).map(|row| schedule::noise_at(&schedule.output("noise"), row, index));
         m.connect(line, "noise", concat(noise));
         m.connect(line, "mirror", across(&lines, "result", index));
@@ -130,7 +131,7 @@ fn grants(m: &mut Builder, spec: &Annealed, state: &State, lines: &[Instance], o
     let mut kept = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         m.connect(&rounding, &format!("activities_{index}"), line.output("activities"));
-        m.connect(&rounding, &format!("near_{index}"), line.output("near"));
+        m.connect(&rounding, &format!("near_{index}"), line.output("near_zero"));
         m.connect(&rounding, &format!("requests_{index}"), across(lines, "requests", index));
         let picks = m.register(&format!("picks_{index}"), unsigned(ports));
         let next = mux(&state.running, line.output("picks"), rounding.output("output_now"));

@@ -52,7 +52,7 @@ pub fn step(
     is_led: &Value,
     [is_forced, forced]: [&Value; 2],
 ) -> Value {
-    let (gentle, double) = (m.port("gentle"), m.port("double"));
+    let (gentle, double) = (m.port("gentle"), m.port("doubling"));
     let strength = select(
         &concat([is_led, &double, &gentle]),
         &[1, 2, 2, 3, 0, 1, 1, 2].map(|n| unsigned(2).constant(n)),
@@ -101,7 +101,7 @@ pub fn module(spec: &Annealed) -> Module {
     );
     let activities = m.input("activities", unsigned(neurons * OUTPUT_BITS), "the outputs, the slack's last");
     m.input("gentle", BIT, "take small steps");
-    m.input("double", BIT, "the potentials are being doubled");
+    m.input("doubling", BIT, "the potentials are being doubled");
     let force = m.input("force_step", BIT, "an attempt is starting");
     let forced = m.input("forced_step", step_type(spec), "the step while it is");
 

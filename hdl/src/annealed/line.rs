@@ -20,7 +20,7 @@ pub fn module(spec: &Annealed) -> Module {
         ("load", BIT, "start a new problem"),
         ("clear", BIT, "start from the top bits of the weights, new or kept"),
         ("columns", BIT, "columns give feedback on this clock"),
-        ("double", BIT, "double the potentials and take in a plane"),
+        ("doubling", BIT, "double the potentials and take in a plane"),
         ("plane", plane_type(spec), PLANE_DOC),
     ]
     .map(|(name, ty, doc)| (name, m.input(name, ty, doc)));
@@ -32,7 +32,7 @@ pub fn module(spec: &Annealed) -> Module {
         ("mirror", result_bits, "each line's result at place i"),
     ]
     .map(|(name, bits, doc)| (name, m.input(name, unsigned(ports * bits), doc).fields(bits)));
-    let [load, clear, double] = ["load", "clear", "double"].map(|name| m.port(name));
+    let [load, clear, double] = ["load", "clear", "doubling"].map(|name| m.port(name));
 
     let feedback = m.instance("feedback", &feedback::module(spec));
     let memory = spec.is_warm.then(|| Memory::new(&mut m, spec));
@@ -61,11 +61,11 @@ pub fn module(spec: &Annealed) -> Module {
         slack::pair(&mut m, spec, &step, memory.as_ref());
     m.connect(&feedback, "activities", concat([&outputs("activity"), &slack_activity]));
     m.connect(&feedback, "gentle", gentle);
-    m.connect(&feedback, "double", double);
+    m.connect(&feedback, "doubling", double);
 
     m.output("result", outputs("result"), "each neuron's result, for its mirror");
     m.output("activities", outputs("activity"), "each neuron's output");
-    m.output("near", outputs("near"), "the neurons whose potential is from -16 to 15");
+    m.output("near_zero", outputs("near_zero"), "the neurons whose potential is from -16 to 15");
     m.output("requests", outputs("request"), "column i of the problem");
     m.output("picks", feedback.output("picks"), "the crosspoints that this line picks");
     m.output("crossing_idles", !other.top_bit(), "the slack of line i of the other side is lit");

@@ -24,7 +24,7 @@ pub fn module(spec: &Annealed) -> Module {
     let load = m.input("load", BIT, "take a new weight");
     let clear = m.input("clear", BIT, "start from the top bits of the weight, new or kept");
     let columns = m.input("columns", BIT, "columns give feedback on this clock, and it is no load");
-    let double = m.input("double", BIT, "double the potential and take in a bit");
+    let double = m.input("doubling", BIT, "double the potential and take in a bit");
     let plane = m.input("plane", plane_type(spec), PLANE_DOC);
     let noise = m.input("noise", BIT, "what it takes in once the priority is used up");
     let in_request = m.input("in_request", BIT, "a frame waits at crosspoint (j, i)");
@@ -65,7 +65,7 @@ pub fn module(spec: &Annealed) -> Module {
     m.output("result", result, "the next values of the mirror's registers");
     m.output("activity", clip(&potential, &(&near & level)), "the output, 0 to 7");
     m.output("spoiled", saturated & &near, "it saturated and has come back");
-    m.output("near", near, "the potential is from -16 to 15");
+    m.output("near_zero", near, "the potential is from -16 to 15");
     m.output("request", request, "a frame waits at crosspoint (j, i)");
     m.finish()
 }

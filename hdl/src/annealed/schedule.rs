@@ -4,7 +4,7 @@ use arbiloom_spec::annealed::{Annealed, JITTER_BITS, NOISE_TAPS};
 use arbiloom_spec::crossbar::ITERATION_BITS;
 use arbiloom_spec::{bits_for, index_bits};
 
-use crate::rtl::{BIT, Builder, Module, Type, Value, any, bit, concat, mux, select, unsigned};
+use crate::rtl::{BIT, Builder, Instance, Module, Type, Value, any, bit, concat, mux, select, unsigned};
 
 pub const PLANE_DOC: &str = "marks the bit of the priority that the next doubling takes in, if any";
 
@@ -17,6 +17,15 @@ pub fn plane_type(spec: &Annealed) -> Type {
 pub fn noise_at(noise: &Value, row: usize, column: usize) -> Value {
     let ports = noise.width() / 2;
     noise.bit((row + column) % ports) ^ noise.bit(ports + column)
+}
+
+/// Whether the line with this `number` takes small steps.
+pub fn is_gentle(schedule: &Instance, number: &Value) -> Value {
+    schedule.output("gentle") & schedule.output("turn").differs(number)
+}
+
+pub fn line_number(spec: &Annealed, line: usize) -> Value {
+    unsigned(spec.schedule.turn_bits).pattern(line as u64)
 }
 
 pub fn module(spec: &Annealed) -> Module {
@@ -33,16 +42,15 @@ pub fn module(spec: &Annealed) -> Module {
     let idling = m.input("idling", BIT, "a slack neuron had an output");
     let returned = m.input("returned", BIT, "a saturated neuron had come back");
 
-    let longest = schedule.attempts.iter().map(|attempt| attempt.patience).max().unwrap_or(1);
     m.comment("The iterations decided so far.");
     let iterations = m.register("count", unsigned(bits_for(spec.max_iterations.into())));
     m.comment("The iterations decided in this phase. It stops at its greatest value.");
-    let age = m.register("age", unsigned(bits_for(longest.into())));
+    let age = m.register("age", unsigned(schedule.age_bits()));
     m.comment("The bit planes taken in.");
     let planes = m.register("planes", unsigned(bits_for(schedule.planes as u64)));
     let attempt = m.register("attempt", unsigned(index_bits(schedule.attempts.len())));
     let [was_careful, was_spoiled] = ["was_careful", "was_spoiled"].map(|name| m.register(name, BIT));
-    let [double, restart] = ["doubling", "restarting"].map(|name| m.register(name, BIT));
+    let [double, restart] = ["is_doubling", "restarting"].map(|name| m.register(name, BIT));
     let stream = m.register("stream", unsigned(schedule.noise_bits()));
     let careful = m.wire("careful", &was_careful | idling);
     let spoiled = m.wire("spoiled", &was_spoiled | returned);
@@ -91,9 +99,10 @@ pub fn module(spec: &Annealed) -> Module {
     );
     let at_first_gain = attempt.equals(0) & planes.equals(spec.format.first.planes);
     m.output("at_first_gain", at_first_gain, "the gain is the one that the problem started with");
-    m.output("double", double, "the columns' step doubles the potentials");
+    m.output("doubling", double, "the columns' step doubles the potentials");
     m.output("restart", restart, "the columns' step clears them");
     m.output("gentle", select(&attempt, &gentle), "take small steps");
+    m.output("turn", age.truncate(schedule.turn_bits), "except in lines whose number ends in these bits");
     m.output("trusted", !spoiled, "no saturated neuron has come back in this attempt");
     m.output("iterations", iterations.extend(ITERATION_BITS), "the iterations begun");
     m.finish()

@@ -54,7 +54,7 @@ pub struct Slacks {
 
 /// The slack neurons of row i and column i. They trade places each clock, and only one is worked on.
 pub fn pair(m: &mut Builder, spec: &Annealed, step: &Value, memory: Option<&Memory>) -> Slacks {
-    let [load, clear, double] = ["load", "clear", "double"].map(|name| m.port(name));
+    let [load, clear, double] = ["load", "clear", "doubling"].map(|name| m.port(name));
     let ty = signed(spec.format.slack_bits);
     m.comment("A slack neuron has weight 0, and lights when its port is best left idle.");
     let [own, other] = ["own_slack", "other_slack"].map(|name| m.register(name, ty));

@@ -37,13 +37,14 @@ impl Control {
     pub fn decide(&mut self, spec: &Annealed) -> Decision {
         let schedule = &spec.schedule;
         self.iterations += 1;
-        self.age = self.age.saturating_add(1);
+        let age = self.age + 1;
+        self.age = age.min((1 << schedule.age_bits()) - 1);
         let patience = schedule.attempts[self.attempt].patience;
         let is_over = match self.attempt {
-            0 if !self.is_careful => self.age >= schedule.quick_phases[self.planes],
+            0 if !self.is_careful => age >= schedule.quick_phases[self.planes],
             // The quiet that a phase's first iteration hears of is the previous phase's.
-            0 => self.age >= patience || self.is_quiet && self.age > 1,
-            _ => self.age > patience | (self.noise % (1 << JITTER_BITS)) as u16,
+            0 => age >= patience || self.is_quiet && age > 1,
+            _ => age > patience | (self.noise % (1 << JITTER_BITS)) as u16,
         };
         if self.is_spoiled || is_over && self.planes == schedule.planes {
             if self.iterations <= schedule.last_restart {
@@ -55,6 +56,12 @@ impl Control {
             return Decision::Double(self.planes - 1);
         }
         Decision::Settle
+    }
+
+    /// In a gentle attempt, the age of the phase, which tells whose turn it is to be firm.
+    #[inline]
+    pub fn turn(&self, spec: &Annealed) -> Option<i16> {
+        spec.schedule.attempts[self.attempt].is_gentle.then_some(self.age as i16)
     }
 
     /// Whether the gain is still the one that a problem starts with.

@@ -100,13 +100,14 @@ impl<const WIDTH: usize, const LANES: usize> Cores<WIDTH, LANES> {
 
     fn decide(&mut self) -> (Orders<LANES>, [Decision; LANES]) {
         let (schedule, none) = (&self.spec.schedule, [0; LANES]);
-        let mut orders = Orders { is_gentle: none, doubles: none, is_noisy: none, plane: [none; 2] };
+        let mut orders = Orders { turn: [none; 2], doubles: none, is_noisy: none, plane: [none; 2] };
         let mut decisions = [Decision::Settle; LANES];
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| lane.is_running) {
             lane.is_memorable = lane.control.is_at_first_gain(&self.spec);
+            orders.turn[0][index] = lane.control.turn(&self.spec).unwrap_or(-1);
             let noise = lane.control.noise;
             decisions[index] = lane.control.decide(&self.spec);
-            orders.is_gentle[index] = -i16::from(schedule.attempts[lane.control.attempt].is_gentle);
+            orders.turn[1][index] = lane.control.turn(&self.spec).unwrap_or(-1);
             let Decision::Double(plane) = decisions[index] else { continue };
             orders.doubles[index] = -1;
             if let Some(bit) = self.spec.shape.priority_bits.checked_sub(plane + 1) {

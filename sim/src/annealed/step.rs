@@ -1,20 +1,21 @@
 //! Half an iteration: every row, or every column, checks the proof and gives its feedback.
 
-use arbiloom_spec::annealed::{LIT, PICK_THRESHOLDS, SUM_BITS, Schedule};
+use arbiloom_spec::annealed::{LIT, PICK_THRESHOLDS, SUM_BITS, Schedule, Steps};
 use multiversion::multiversion;
 
 use super::array::{Array, Side};
 use super::neuron::{has_returned, mask, output, update};
 use super::vector::Vector;
 
-const SUMS: usize = 1 << SUM_BITS;
+const SUMS: i16 = 1 << SUM_BITS;
 /// A pick adds this and its place to its line's tally, so that one sum holds both the count and the place.
 pub const PICK: i16 = 128;
 
 /// What each lane's controller asks of an iteration. The gain doubles on the columns' half.
 pub struct Orders<const LANES: usize> {
+    /// For each side, the turn of the lines that are firm in a gentle attempt. It is negative in any other.
+    pub turn: [[i16; LANES]; 2],
     /// Masks.
-    pub is_gentle: [i16; LANES],
     pub doubles: [i16; LANES],
     pub is_noisy: [i16; LANES],
     /// The bit of each page of the priorities that the doubling takes in, if any.
@@ -69,7 +70,8 @@ fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
     let (own, other) = if COLUMNS { (column_slacks, row_slacks) } else { (row_slacks, column_slacks) };
     let [octant, slack_octant] = [format.potential_bits, format.slack_bits].map(|bits| 1 << (bits - 3));
     let doubles = if COLUMNS { Vector::spread(&orders.doubles) } else { zero };
-    let steps = step_table(schedule, &Vector::spread(&orders.is_gentle), &doubles);
+    let turns = (1 << schedule.turn_bits) - 1;
+    let turn = Vector::<WIDTH>::spread(&orders.turn[usize::from(COLUMNS)]);
     let (is_noisy, noise) = (Vector::<WIDTH>::spread(&orders.is_noisy), noise.as_flattened());
     let plane = [Vector::<WIDTH>::spread(&orders.plane[0]), Vector::spread(&orders.plane[1])];
     let is_real = |group: usize, at: usize| mask(((at / LANES) as i16) < (ports - group * in_group) as i16);
@@ -77,7 +79,12 @@ fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
     crossings.fill(zero);
 
     for (group, cells) in source.chunks_exact(ports).enumerate() {
-        let mut lines = Lines::measure(cells, &own[group], &steps);
+        let mut strength = zero;
+        for at in 0..WIDTH {
+            let line = (group * in_group) as i16 + (at / LANES) as i16;
+            strength[at] = 1 - doubles[at] + mask((turn[at] >= 0) & ((turn[at] ^ line) & turns != 0));
+        }
+        let mut lines = Lines::measure(cells, &own[group], &schedule.steps, &strength);
         let [low, high] = [0, pages.len() - 1].map(|page| &pages[page][group * ports..][..ports]);
         let column_noise = window::<WIDTH>(noise, (2 * ports + group * in_group) * LANES);
         for (place, (cell, crossing)) in cells.iter().zip(crossings.iter_mut()).enumerate() {
@@ -132,7 +139,12 @@ fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
 
 impl<const WIDTH: usize> Lines<WIDTH> {
     #[inline(always)]
-    fn measure(cells: &[Vector<WIDTH>], slack: &Vector<WIDTH>, steps: &[Vector<WIDTH>; 2 * SUMS]) -> Self {
+    fn measure(
+        cells: &[Vector<WIDTH>],
+        slack: &Vector<WIDTH>,
+        steps: &Steps,
+        strength: &Vector<WIDTH>,
+    ) -> Self {
         let (zero, mut top) = (Vector::splat(0), Vector::<WIDTH>::splat(i16::MIN));
         let mut lines = Self { sum: zero, step: zero, threshold: zero, tally: zero, returned: zero };
         for cells in [cells, std::slice::from_ref(slack)] {
@@ -143,12 +155,16 @@ impl<const WIDTH: usize> Lines<WIDTH> {
                 }
             }
         }
+        let mut entry = zero;
         for at in 0..WIDTH {
-            let entry = lines.sum[at].min(SUMS as i16 - 1) + (mask(top[at] >= 0) & SUMS as i16);
-            let entries = steps.iter().zip(0..).map(|(step, index)| step[at] & mask(entry == index));
-            lines.step[at] = entries.fold(0, |step, entry| step | entry);
+            entry[at] = (strength[at] - mask(top[at] >= 0)) * SUMS + lines.sum[at].min(SUMS - 1);
             let higher = |found, &threshold| if top[at] >= threshold { threshold } else { found };
             lines.threshold[at] = PICK_THRESHOLDS.iter().rfold(i16::MAX, higher);
+        }
+        for (&step, index) in steps.as_flattened().iter().zip(0..) {
+            for at in 0..WIDTH {
+                lines.step[at] = if entry[at] == index { step } else { lines.step[at] };
+            }
         }
         lines
     }
@@ -162,24 +178,6 @@ impl<const WIDTH: usize> Lines<WIDTH> {
             self.returned[at] |= mask(has_returned(cell[at]));
         }
     }
-}
-
-/// Each lane's steps: by sum for a line with no half-lit neuron, then by sum for one with.
-#[inline(always)]
-fn step_table<const WIDTH: usize>(
-    schedule: &Schedule,
-    is_gentle: &Vector<WIDTH>,
-    doubles: &Vector<WIDTH>,
-) -> [Vector<WIDTH>; 2 * SUMS] {
-    let mut table = [Vector::splat(0); 2 * SUMS];
-    for (steps, strength) in schedule.steps.windows(2).zip(-1..) {
-        for (entry, &step) in table.iter_mut().zip(steps.as_flattened()) {
-            for at in 0..WIDTH {
-                entry[at] |= step & mask(is_gentle[at] - doubles[at] == strength);
-            }
-        }
-    }
-    table
 }
 
 #[inline(always)]

@@ -30,6 +30,9 @@ pub struct Schedule {
     /// The strength starts at 1. It is one more where a neuron of the line is at least half lit, since few
     /// others then share the step; one more while the gain doubles; and one less in a gentle attempt.
     pub steps: Steps,
+    /// In a gentle attempt a line is firm all the same when its number and the phase's age agree in this
+    /// many low bits. That keeps tied lines from swinging in step for ever.
+    pub turn_bits: usize,
     /// After the last comes the second again.
     pub attempts: Vec<Attempt>,
     /// The iterations in a phase, by the planes taken in, until a slack neuron stirs or an attempt fails.
@@ -44,13 +47,14 @@ pub struct Schedule {
     /// The last iteration that may double the gain, and the last that may start again.
     pub last_doubling: u16,
     pub last_restart: u16,
+    age_bits: usize,
     noise_bits: usize,
 }
 
 impl Schedule {
     pub(super) fn new(shape: Shape, format: Format, max_iterations: u16) -> Self {
         let steps = [
-            [2, 2, 2, 1, 1, 1, 1, 0, -1, -1, -1, -1, -1, -1, -1, -3],
+            [2, 2, 1, 1, 1, 1, 0, 0, 0, -1, -1, -1, -1, -1, -1, -3],
             [7, 4, 4, 3, 2, 1, 1, 0, -1, -1, -2, -2, -2, -3, -3, -3],
             [11, 8, 6, 5, 3, 2, 1, 0, -1, -2, -3, -4, -4, -5, -5, -5],
             [11, 8, 6, 5, 4, 3, 1, 0, -1, -3, -4, -5, -6, -7, -8, -9],
@@ -63,7 +67,7 @@ impl Schedule {
         // A near deadline leaves no time to wait at each gain.
         let patience = (max_iterations / 12 + 2).clamp(first_phase, 7 * scale);
         let first = Attempt { patience, is_gentle: false };
-        let later = [(4, false), (8, true), (20, false), (40, true), (4, true), (12, false), (56, false)];
+        let later = [(4, false), (8, true), (20, false), (40, true), (4, true), (20, true), (56, false)];
         let later = later.map(|(patience, is_gentle)| Attempt { patience: patience * scale, is_gentle });
         let first_noise_plane = shape.priority_bits + index_bits(shape.ports);
         let planes = first_noise_plane.max(format.first.planes) + 13;
@@ -75,6 +79,7 @@ impl Schedule {
         };
         Self {
             steps,
+            turn_bits: index_bits(shape.ports).max(4),
             attempts: [first].into_iter().chain(later).collect(),
             quick_phases: (0..=planes).map(quick_phase).collect(),
             first_noise_plane,
@@ -82,8 +87,15 @@ impl Schedule {
             quiet_error: 2,
             last_doubling: max_iterations.saturating_sub(2),
             last_restart: max_iterations.saturating_sub(64 * scale),
+            age_bits: index_bits(64 * usize::from(scale)),
             noise_bits: (2 * shape.ports).max(NOISE_TAPS[0] + 1),
         }
+    }
+
+    /// The width of the count of a phase's iterations, which stops at its greatest value.
+    #[inline]
+    pub fn age_bits(&self) -> usize {
+        self.age_bits
     }
 
     /// The width of the noise register. The noise at crosspoint (i, j) is its bit (i + j) mod ports,

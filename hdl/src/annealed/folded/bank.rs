@@ -24,9 +24,8 @@ pub fn shared_inputs(spec: &Annealed, folding: Folding) -> Vec<(&'static str, Ty
         ("grant_address", address, "the row whose grant to read"),
         ("load", BIT, "this is a problem's first pass"),
         ("clear", BIT, "start from the top bits of the weights"),
-        ("double", BIT, "double the potentials and take in a plane"),
+        ("doubling", BIT, "double the potentials and take in a plane"),
         ("plane", plane_type(spec), PLANE_DOC),
-        ("gentle", BIT, "take small steps"),
         (
             "column_steps",
             unsigned(ports * step_type(spec).width),
@@ -51,6 +50,7 @@ pub fn module(spec: &Annealed, folding: Folding) -> Module {
     for (name, ty, doc) in shared_inputs(spec, folding) {
         m.input(name, ty, doc);
     }
+    m.input("gentle", BIT, "the row in stage 2 takes a small step");
     let take = m.input("take", BIT, "the new row is this bank's");
     let noise = m.input("noise", line, "what a doubling takes in once the priorities are used up");
     let [address_0, address_3, valid_3, round] =
@@ -72,7 +72,7 @@ pub fn module(spec: &Annealed, folding: Folding) -> Module {
     let cells: Vec<_> = (0..ports).map(|column| m.instance(&format!("neuron_{column}"), &module)).collect();
     let row_term = remembered.as_ref().map(|slack| m.wire("row_term", slack::term(spec, slack)));
     for (column, cell) in cells.iter().enumerate() {
-        for port in ["load", "clear", "double", "plane"] {
+        for port in ["load", "clear", "doubling", "plane"] {
             m.connect(cell, port, m.port(port));
         }
         m.connect(cell, "noise", noise.bit(column));
@@ -94,13 +94,13 @@ pub fn module(spec: &Annealed, folding: Folding) -> Module {
     }
     m.connect(&feedback, "activities", concat([&each("row_activity"), &slack_activity]));
     m.connect(&feedback, "gentle", m.port("gentle"));
-    m.connect(&feedback, "double", false);
+    m.connect(&feedback, "doubling", false);
     m.connect(&feedback, "force_step", false);
     m.connect(&feedback, "forced_step", 0);
 
     let picks = m.delay("picks_3", feedback.output("picks"));
     let requests = m.delay("requests_2", requests);
-    let eligible = eligible(&m.port("pass"), &each("row_activity"), &each("near"), &requests);
+    let eligible = eligible(&m.port("pass"), &each("row_activity"), &each("near_zero"), &requests);
     grants(&mut m, folding, &picks, &eligible);
     m.output("picks", picks, "the crosspoints that the row in stage 3 picks");
     let decided = m.delay("decided_3", feedback.output("decided"));
@@ -133,7 +133,7 @@ fn row_slack(
     remembered: Option<&Value>,
     step: &Value,
 ) -> [Value; 3] {
-    let [load, clear, double] = ["load", "clear", "double"].map(|name| m.port(name));
+    let [load, clear, double] = ["load", "clear", "doubling"].map(|name| m.port(name));
     let held = raise(m, "slack_", &kept.truncate(kept.width() - 1).as_signed(), &double, &bit(true));
     let flag = m.delay("slack_saturated_2", !&clear & (kept.top_bit() | is_saturated(&held)));
     let potential = m.delay("slack_2", mux(clear, slack::start(spec, &load, remembered), held));

@@ -19,7 +19,7 @@ pub fn module(spec: &Annealed) -> Module {
     );
     let load = m.input("load", BIT, "this is a problem's first pass");
     let clear = m.input("clear", BIT, "start from the top bits of the weight");
-    let double = m.input("double", BIT, "double the potential and take in a bit");
+    let double = m.input("doubling", BIT, "double the potential and take in a bit");
     let plane = m.input("plane", plane_type(spec), PLANE_DOC);
     let noise = m.input("noise", BIT, "what it takes in once the priority is used up");
     let request = m.input("request", BIT, "a frame waits");
@@ -36,7 +36,7 @@ pub fn module(spec: &Annealed) -> Module {
     let saturated = m.delay("saturated_2", !clear & (state.top_bit() | is_saturated(&held)));
 
     m.output("row_activity", activation(&potential), "the output in stage 2");
-    let near = m.output("near", fits(&potential, NEAR_BITS), "that potential is from -16 to 15");
+    let near = m.output("near_zero", fits(&potential, NEAR_BITS), "that potential is from -16 to 15");
     m.output("row_spoiled", &saturated & near, "it has saturated and come back");
     let held = raise(&mut m, "row_", &potential, &bit(false), &bit(false));
     let saturated = m.delay("saturated_3", saturated | is_saturated(&held));

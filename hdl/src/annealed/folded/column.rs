@@ -8,11 +8,10 @@ use crate::annealed::slack;
 use crate::rtl::{BIT, Builder, Module, Value, any, bit, mux, signed, tree, unsigned};
 
 /// The inputs that every column shares.
-pub const SHARED_INPUTS: [(&str, &str); 8] = [
+pub const SHARED_INPUTS: [(&str, &str); 7] = [
     ("load", "a new problem is being taken"),
     ("restart", "this iteration ends by starting again"),
-    ("double", "it ends by doubling the potentials"),
-    ("gentle", "take small steps"),
+    ("doubling", "it ends by doubling the potentials"),
     ("valid_3", "the picks are those of real rows"),
     ("valid_4", "the outputs are"),
     ("closing", "every row has gone by"),
@@ -24,8 +23,9 @@ pub fn module(spec: &Annealed, folding: Folding) -> Module {
         "column",
         "A column's feedback and slack neuron. It sums its outputs as the rows go by.",
     );
-    let [load, restart, double, _, valid_3, valid_4, closing, finish] =
+    let [load, restart, double, valid_3, valid_4, closing, finish] =
         SHARED_INPUTS.map(|(name, doc)| m.input(name, BIT, doc));
+    m.input("gentle", BIT, "take a small step");
     let picks = m.input("picks", unsigned(folding.rows), "whether each bank's row picks this column");
     let activities = m.input("activities", unsigned(folding.rows * OUTPUT_BITS), "each bank's output in it");
     let (forget, clear) = (m.wire("forget", &load | &finish), m.wire("clear", &load | &finish & restart));

@@ -33,7 +33,7 @@ pub fn module(spec: &Annealed, folding: Folding) -> Module {
         columns: (0..spec.shape.ports).map(|index| m.instance(&format!("column_{index}"), &column)).collect(),
     };
     connect_banks(&mut m, spec, folding, &parts);
-    connect_columns(&mut m, &parts);
+    connect_columns(&mut m, spec, &parts);
     connect_findings(&mut m, &parts);
     let Parts { sequencer, schedule, banks, columns } = &parts;
     if spec.is_warm {
@@ -79,6 +79,11 @@ fn connect_banks(m: &mut Builder, spec: &Annealed, folding: Folding, parts: &Par
     let clear = m.wire("clear", sequencer.output("first_pass") | schedule.output("restart"));
     let column_steps = m.wire("column_steps", each(columns, "step"));
     let taken = m.register("taken", unsigned(ports));
+    m.comment("The number of the first bank's row in stage 2.");
+    let row = m.register("row_2", unsigned(spec.schedule.turn_bits));
+    m.next(&row)
+        .when(!sequencer.output("valid_2"), 0)
+        .otherwise(&row + schedule::line_number(spec, folding.rows));
 
     let mut taken_so_far = taken.clone();
     for (index, bank) in banks.iter().enumerate() {
@@ -86,7 +91,7 @@ fn connect_banks(m: &mut Builder, spec: &Annealed, folding: Folding, parts: &Par
             let value = match port {
                 "remember" | "fresh" => continue,
                 "in_request" | "in_priority" => m.port(port),
-                "double" | "gentle" => schedule.output(port),
+                "doubling" => schedule.output(port),
                 "in_address" => sequencer.output("word"),
                 "load" => sequencer.output("first_pass"),
                 "round" => sequencer.output("late"),
@@ -103,22 +108,28 @@ fn connect_banks(m: &mut Builder, spec: &Annealed, folding: Folding, parts: &Par
             "noise",
             concat((0..ports).map(|column| schedule::noise_at(&kept_noise, index, column))),
         );
+        m.connect(
+            bank,
+            "gentle",
+            schedule::is_gentle(schedule, &(&row + schedule::line_number(spec, index))),
+        );
         m.connect(bank, "taken", &taken_so_far);
         taken_so_far = m.wire(&format!("taken_{index}"), taken_so_far | bank.output("won"));
     }
     m.next(&taken).when(!sequencer.output("late"), 0).otherwise(taken_so_far);
 }
 
-fn connect_columns(m: &mut Builder, Parts { sequencer, schedule, banks, columns }: &Parts) {
+fn connect_columns(m: &mut Builder, spec: &Annealed, Parts { sequencer, schedule, banks, columns }: &Parts) {
     for (index, column) in columns.iter().enumerate() {
         for (port, _) in column::SHARED_INPUTS {
             let value = match port {
                 "load" => sequencer.output("taking"),
-                "restart" | "double" | "gentle" => schedule.output(port),
+                "restart" | "doubling" => schedule.output(port),
                 _ => sequencer.output(port),
             };
             m.connect(column, port, value);
         }
+        m.connect(column, "gentle", schedule::is_gentle(schedule, &schedule::line_number(spec, index)));
         for (port, bits) in [("picks", 1), ("activities", OUTPUT_BITS)] {
             m.connect(column, port, concat(banks.iter().map(|bank| bank.output(port).field(index, bits))));
         }

@@ -66,6 +66,7 @@ pub fn module(folding: Folding) -> Module {
         ("giving", giving, "an answer is being given"),
         ("address_0", address_0, "the row to read"),
         ("valid_1", valid[1].clone(), "stage 1 holds a row"),
+        ("valid_2", valid[2].clone(), "stage 2 holds a row"),
         ("valid_3", valid[3].clone(), "stage 3 holds a row"),
         ("address_3", addresses[3].clone(), "which one"),
         ("valid_4", valid[4].clone(), "stage 4 holds a row"),
