@@ -130,14 +130,14 @@ fn a_warm_start_is_sound_whatever_came_before() {
 }
 
 #[test]
-fn a_warm_start_is_quicker_on_a_problem_seen_before() {
+fn a_warm_start_meets_a_near_deadline_better_on_a_problem_seen_before() {
     let [cold, warm] = [false, true].map(|is_warm| {
-        let core = core(&format!("ports=16 warm_start={is_warm}"));
-        let mut clocked = Clocked::new(&core);
-        let fourth = |problem: &Problem| [(); 4].map(|()| clocked.solve(problem).iterations)[3];
-        mean(&problems(&core, &[Kind::Uniform], 300, 0).iter().map(fourth).collect::<Vec<_>>())
+        let core = core(&format!("ports=16 max_iterations=8 warm_start={is_warm}"));
+        let (problems, mut clocked) = (problems(&core, &[Kind::Sparse], 300, 0), Clocked::new(&core));
+        let again = |problem| (0..10).map(|_| clocked.solve(problem)).last().unwrap();
+        judge(&core, &problems, &problems.iter().map(again).collect::<Vec<_>>()).into_iter().sum::<u64>()
     });
-    assert!(warm < 0.8 * cold, "{warm} against {cold}");
+    assert!(2 * warm < cold, "{warm} short of the best, against {cold}");
 }
 
 #[test]

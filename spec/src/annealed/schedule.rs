@@ -54,7 +54,7 @@ pub struct Schedule {
 impl Schedule {
     pub(super) fn new(shape: Shape, format: Format, max_iterations: u16) -> Self {
         let steps = [
-            [2, 2, 1, 1, 1, 1, 0, 0, 0, -1, -1, -1, -1, -1, -1, -3],
+            [2, 1, 1, 1, 1, 1, 0, 0, 0, -1, -1, -1, -1, -1, -2, -4],
             [7, 4, 4, 3, 2, 1, 1, 0, -1, -1, -2, -2, -2, -3, -3, -3],
             [11, 8, 6, 5, 3, 2, 1, 0, -1, -2, -3, -4, -4, -5, -5, -5],
             [11, 8, 6, 5, 4, 3, 1, 0, -1, -3, -4, -5, -6, -7, -8, -9],
@@ -67,7 +67,7 @@ impl Schedule {
         // A near deadline leaves no time to wait at each gain.
         let patience = (max_iterations / 12 + 2).clamp(first_phase, 7 * scale);
         let first = Attempt { patience, is_gentle: false };
-        let later = [(4, false), (8, true), (20, false), (40, true), (4, true), (20, true), (56, false)];
+        let later = [(4, false), (8, true), (20, false), (40, true), (4, true), (20, true), (56, true)];
         let later = later.map(|(patience, is_gentle)| Attempt { patience: patience * scale, is_gentle });
         let first_noise_plane = shape.priority_bits + index_bits(shape.ports);
         let planes = first_noise_plane.max(format.first.planes) + 13;
