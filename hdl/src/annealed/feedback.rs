@@ -23,18 +23,22 @@ pub struct Sum {
 pub fn total(m: &mut Builder, activities: &[Value], slack: &Value) -> Sum {
     let mut units: Vec<_> = (0..OUTPUT_BITS).flat_map(|index| vec![slack.bit(index); 1 << index]).collect();
     let mut terms = VecDeque::from(activities.to_vec());
-    if terms.len() <= units.len() {
+    let carries_slack = terms.len() > units.len();
+    if !carries_slack {
         units.clear();
         terms.push_back(slack.clone());
     }
     let mut overflows = Vec::new();
     while terms.len() > 1 {
         let width = terms[0].width().max(terms[1].width()) + 1;
-        let unit = if terms.len() - 1 == units.len() { units.pop() } else { None };
+        // Yosys builds an adder of four bits from plain LUTs, which is slower. A carry that is never
+        // set, though it cannot tell, makes it five.
+        let never = (carries_slack && width <= 4).then(|| [slack.bit(0), !slack.bit(0)]);
+        let carry = units.pop().map(|unit| [bit(true), unit]).or(never);
         let name = format!("partial_{}", terms.len() - 1);
         let [a, b] = [(); 2].map(|()| terms.pop_front().expect("there are two").extend(width));
-        let sum = match unit {
-            Some(unit) => m.wire(&name, concat([bit(true), a]) + concat([unit, b])).shift_right_floor(1),
+        let sum = match carry {
+            Some([x, y]) => m.wire(&name, concat([x, a]) + concat([y, b])).shift_right_floor(1),
             None => m.wire(&name, a + b),
         };
         overflows.extend((width > SUM_BITS).then(|| sum.top_bit()));
