@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use arbiloom_spec::annealed::{Annealed, LIT, OUTPUT_BITS, PICK_THRESHOLDS, SUM_BITS};
+use arbiloom_spec::annealed::{Annealed, LIT, OUTPUT_BITS, PICK_THRESHOLDS, STEPS, SUM_BITS};
 
 use super::potential::reaches;
 use crate::rtl::{BIT, Builder, Module, Type, Value, any, bit, concat, mux, select, signed, tree, unsigned};
@@ -62,7 +62,7 @@ pub fn step(
         &[1, 2, 2, 3, 0, 1, 1, 2].map(|n| unsigned(2).constant(n)),
     );
     let strength = m.wire("strength", strength);
-    let tables = spec.schedule.steps.map(|steps| steps.map(|step| step_type(spec).constant(step.into())));
+    let tables = STEPS.map(|steps| steps.map(|step| step_type(spec).constant(step.into())));
     let flooded = select(&strength, &tables.clone().map(|[.., last]| last));
     let looked_up = select(&strength, &tables.map(|steps| select(&sum.low, &steps)));
     mux(&sum.has_overflowed | is_forced, mux(is_forced, forced, flooded), m.wire("looked_up", looked_up))

@@ -1,13 +1,12 @@
 //! Half an iteration: every row, or every column, checks the proof and gives its feedback.
 
-use arbiloom_spec::annealed::{LIT, PICK_THRESHOLDS, SUM_BITS, Schedule, Steps};
+use arbiloom_spec::annealed::{LIT, PICK_THRESHOLDS, STEPS, SUM_BITS, Schedule};
 use multiversion::multiversion;
 
 use super::array::{Array, Side};
 use super::neuron::{has_returned, mask, output, update};
 use super::vector::Vector;
 
-const SUMS: i16 = 1 << SUM_BITS;
 /// A pick adds this and its place to its line's tally, so that one sum holds both the count and the place.
 pub const PICK: i16 = 128;
 
@@ -84,7 +83,7 @@ fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
             let line = (group * in_group) as i16 + (at / LANES) as i16;
             strength[at] = 1 - doubles[at] + mask((turn[at] >= 0) & ((turn[at] ^ line) & turns != 0));
         }
-        let mut lines = Lines::measure(cells, &own[group], &schedule.steps, &strength);
+        let mut lines = Lines::measure(cells, &own[group], &strength);
         let [low, high] = [0, pages.len() - 1].map(|page| &pages[page][group * ports..][..ports]);
         let column_noise = window::<WIDTH>(noise, (2 * ports + group * in_group) * LANES);
         for (place, (cell, crossing)) in cells.iter().zip(crossings.iter_mut()).enumerate() {
@@ -94,13 +93,15 @@ fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
             for at in 0..WIDTH {
                 let noise = (diagonal_noise[at] ^ column_noise[at]) & is_noisy[at];
                 let bit = mask(low[at] & plane[0][at] | high[at] & plane[1][at] | noise == 0);
-                let cell = update(cell[at], doubles[at], bit, lines.step[at], octant);
+                let cell = update(cell[at], doubles[at] & mask(COLUMNS), bit, lines.step[at], octant);
                 updated[at] = if COLUMNS && low[at] < 0 { -6 * octant } else { cell };
             }
             // A place along these lines is a line of the other side.
             let crossing_lines = &mut target[place / in_group * ports..][..ports];
-            for (line, lanes) in (group * in_group..ports).zip(updated.as_chunks::<LANES>().0) {
-                crossing_lines[line].as_chunks_mut::<LANES>().0[place % in_group] = *lanes;
+            for (offset, lanes) in updated.as_chunks::<LANES>().0.iter().enumerate() {
+                if let Some(crossing_line) = crossing_lines.get_mut(group * in_group + offset) {
+                    crossing_line.as_chunks_mut::<LANES>().0[place % in_group] = *lanes;
+                }
             }
         }
 
@@ -139,12 +140,7 @@ fn sweep<const WIDTH: usize, const LANES: usize, const COLUMNS: bool>(
 
 impl<const WIDTH: usize> Lines<WIDTH> {
     #[inline(always)]
-    fn measure(
-        cells: &[Vector<WIDTH>],
-        slack: &Vector<WIDTH>,
-        steps: &Steps,
-        strength: &Vector<WIDTH>,
-    ) -> Self {
+    fn measure(cells: &[Vector<WIDTH>], slack: &Vector<WIDTH>, strength: &Vector<WIDTH>) -> Self {
         let (zero, mut top) = (Vector::splat(0), Vector::<WIDTH>::splat(i16::MIN));
         let mut lines = Self { sum: zero, step: zero, threshold: zero, tally: zero, returned: zero };
         for cells in [cells, std::slice::from_ref(slack)] {
@@ -155,16 +151,22 @@ impl<const WIDTH: usize> Lines<WIDTH> {
                 }
             }
         }
-        let mut entry = zero;
+        // One search by the sum serves every strength, with two strengths' steps in each number.
+        let (mut weaker, mut stronger) = (zero, zero);
+        for sum in 0..1i16 << SUM_BITS {
+            let [gentle, firm, bold, boldest] = STEPS.map(|steps| steps[sum as usize]);
+            for at in 0..WIDTH {
+                let is_reached = lines.sum[at] >= sum;
+                weaker[at] = if is_reached { gentle & 0xff | firm << 8 } else { weaker[at] };
+                stronger[at] = if is_reached { bold & 0xff | boldest << 8 } else { stronger[at] };
+            }
+        }
         for at in 0..WIDTH {
-            entry[at] = (strength[at] - mask(top[at] >= 0)) * SUMS + lines.sum[at].min(SUMS - 1);
+            let strength = strength[at] - mask(top[at] >= 0);
+            let pair = if strength < 2 { weaker[at] } else { stronger[at] };
+            lines.step[at] = (if strength & 1 == 0 { pair << 8 } else { pair }) >> 8;
             let higher = |found, &threshold| if top[at] >= threshold { threshold } else { found };
             lines.threshold[at] = PICK_THRESHOLDS.iter().rfold(i16::MAX, higher);
-        }
-        for (&step, index) in steps.as_flattened().iter().zip(0..) {
-            for at in 0..WIDTH {
-                lines.step[at] = if entry[at] == index { step } else { lines.step[at] };
-            }
         }
         lines
     }

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 ///
 /// The compiler turns a loop over the places into vector instructions, if its body has no branches.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub struct Vector<const WIDTH: usize>(pub [i16; WIDTH]);
 
 impl<const WIDTH: usize> Vector<WIDTH> {

@@ -11,7 +11,7 @@ mod schedule;
 use crate::crossbar::{ITERATION_BITS, Input, Shape};
 use crate::{Keys, Ports, Result, bus};
 pub use format::{Format, LIT, NEAR, OUTPUT_BITS, PICK_THRESHOLDS, ROUNDING_THRESHOLDS, Start};
-pub use schedule::{Attempt, JITTER_BITS, NOISE_TAPS, SUM_BITS, Schedule, Steps};
+pub use schedule::{Attempt, JITTER_BITS, NOISE_TAPS, STEPS, SUM_BITS, Schedule};
 
 #[derive(Debug, Clone)]
 pub struct Annealed {

@@ -14,7 +14,15 @@ pub const NOISE_TAPS: [usize; 4] = [15, 13, 12, 10];
 pub const JITTER_BITS: usize = 2;
 
 /// A line's step, by its strength and then by the sum of its outputs.
-pub type Steps = [[i16; 1 << SUM_BITS]; 4];
+///
+/// The strength starts at 1. It is one more where a neuron of the line is at least half lit, since few
+/// others then share the step; one more while the gain doubles; and one less in a gentle attempt.
+pub const STEPS: [[i16; 1 << SUM_BITS]; 4] = [
+    [2, 1, 1, 1, 1, 1, 0, 0, 0, -1, -1, -1, -1, -1, -2, -4],
+    [7, 4, 4, 3, 2, 1, 1, 0, -1, -1, -2, -2, -2, -3, -3, -3],
+    [11, 8, 6, 5, 3, 2, 1, 0, -1, -2, -3, -4, -4, -5, -5, -5],
+    [11, 8, 6, 5, 4, 3, 1, 0, -1, -3, -4, -5, -6, -7, -8, -9],
+];
 
 /// One run from low gain to high.
 #[derive(Debug, Clone, Copy)]
@@ -27,15 +35,12 @@ pub struct Attempt {
 
 #[derive(Debug, Clone)]
 pub struct Schedule {
-    /// The strength starts at 1. It is one more where a neuron of the line is at least half lit, since few
-    /// others then share the step; one more while the gain doubles; and one less in a gentle attempt.
-    pub steps: Steps,
     /// In a gentle attempt a line is firm all the same when its number and the phase's age agree in this
     /// many low bits. That keeps tied lines from swinging in step for ever.
     pub turn_bits: usize,
     /// After the last comes the second again.
     pub attempts: Vec<Attempt>,
-    /// The iterations in a phase, by the planes taken in, until a slack neuron stirs or an attempt fails.
+    /// The iterations in a phase, by the planes taken in, in a first attempt until a slack neuron stirs.
     pub quick_phases: Vec<u16>,
     /// Planes from this one on are noise. Those between it and the priority's last bit are empty, so
     /// that all the noise in a matching weighs less than one level.
@@ -53,12 +58,6 @@ pub struct Schedule {
 
 impl Schedule {
     pub(super) fn new(shape: Shape, format: Format, max_iterations: u16) -> Self {
-        let steps = [
-            [2, 1, 1, 1, 1, 1, 0, 0, 0, -1, -1, -1, -1, -1, -2, -4],
-            [7, 4, 4, 3, 2, 1, 1, 0, -1, -1, -2, -2, -2, -3, -3, -3],
-            [11, 8, 6, 5, 3, 2, 1, 0, -1, -2, -3, -4, -4, -5, -5, -5],
-            [11, 8, 6, 5, 4, 3, 1, 0, -1, -3, -4, -5, -6, -7, -8, -9],
-        ];
         // An imbalance moves the lines that share it by about one unit an iteration at 16 ports, and
         // more slowly as they grow in number.
         let scale = shape.ports.div_ceil(16) as u16;
@@ -78,7 +77,6 @@ impl Schedule {
             _ => scale + 1,
         };
         Self {
-            steps,
             turn_bits: index_bits(shape.ports).max(4),
             attempts: [first].into_iter().chain(later).collect(),
             quick_phases: (0..=planes).map(quick_phase).collect(),
