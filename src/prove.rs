@@ -18,7 +18,7 @@ pub struct Arguments {
     #[command(flatten)]
     design: DesignArguments,
     /// How long a prover may spend on one property at one size
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     seconds: u64,
     /// Check the Verilog in this folder, in place of freshly generated files
     #[arg(long, value_name = "DIR")]
@@ -42,13 +42,10 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         let rows =
             findings.iter().map(|it| [it.property.clone(), outcome(&it.status), size(&it.reduced.join(" "))]);
         let waveforms: String = waveforms.iter().map(|path| format!("waveform: {path}\n")).collect();
-        let is_open = |sizes: &[Finding]| sizes.iter().all(|it| it.status == Status::Undecided);
         let verdict = match () {
             _ if passed => "no property failed",
-            _ if findings.chunk_by(|a, b| a.property == b.property).any(is_open) => {
-                "not shown; try more --seconds"
-            }
-            _ => "FAILED",
+            _ if findings.iter().any(|it| matches!(it.status, Status::Failed { .. })) => "FAILED",
+            _ => "not all is shown; try more --seconds",
         };
         output::print(format!("{}\n{waveforms}{}: {verdict}", output::table(rows), design.name))?;
     }

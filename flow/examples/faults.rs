@@ -8,7 +8,7 @@ use arbiloom_flow::mutate::{self, Fate, Plan};
 use arbiloom_spec::{Design, Error, Result, Setting};
 use itertools::Itertools;
 
-const PLAN: Plan = Plan { faults: 100, seed: 1, clocks: 100_000, limit: Duration::from_secs(3) };
+const PLAN: Plan = Plan { faults: 100, seed: 1, clocks: 100_000, limit: Duration::from_secs(4) };
 
 fn main() -> Result<()> {
     let mut words = std::env::args().skip(1);

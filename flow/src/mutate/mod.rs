@@ -46,8 +46,10 @@ pub enum Fate {
 pub fn inject(design: &Design, plan: Plan) -> Result<Vec<(String, Fate)>> {
     let (circuit, workspace) = (Circuit::of(design)?, Workspace::new()?);
     let (name, Plan { faults, seed, .. }) = (&circuit.name, plan);
+    // `mutate` would part a flip-flop from its power-up value, so only the logic around such a one gets faults.
     workspace.yosys(&format!(
-        "{}prep -flatten -top {name}\nwrite_rtlil sound.il\nmutate -list {faults} -seed {seed} -o faults.ys\n",
+        "{}prep -flatten -top {name}\nmemory_map\nopt -keepdc -fast\nwrite_rtlil sound.il\n\
+         mutate -list {faults} -seed {seed} -o faults.ys * a:init %ci1 %d\n",
         Rtl::of(&circuit).write_for_yosys(&workspace)?
     ))?;
     // A gated clock is no fault of logic, and races in simulators.
@@ -108,7 +110,7 @@ fn judge(workspace: &Workspace, circuit: &Circuit, fault: &str, limit: Duration)
     let name = &circuit.name;
     workspace.write("miter.v", miter(&circuit.ports, name))?;
     let script = format!(
-        "read_rtlil sound.il\ncopy {name} {name}_sound\n{fault}\nmemory_map\nsetundef -zero -init\n{}",
+        "read_rtlil sound.il\ncopy {name} {name}_sound\n{fault}\nsetundef -zero -init\n{}",
         preparation(["miter.v".into()], &format!("{name}_miter"))
     );
     Ok(match reachability(workspace, &script, limit)? {

@@ -37,8 +37,8 @@ impl Prover {
         let others_removed = format!(
             "read_rtlil all.il\nselect -assert-any {own}\nchformal -remove * {own} %d\nwrite_smt2 -wires all.smt2\n"
         );
-        let status = match reachability(&one.workspace, &others_removed, self.limit / 2)? {
-            Status::Undecided => abc(&one.workspace, "bmc3 -T SECONDS", self.limit / 2)?,
+        let status = match reachability(&one.workspace, &others_removed, self.limit * 2 / 3)? {
+            Status::Undecided => abc(&one.workspace, "bmc3 -T SECONDS", self.limit / 3)?,
             status => status,
         };
         match status {
@@ -105,10 +105,15 @@ impl Prover {
 pub fn reachability(workspace: &Workspace, script: &str, limit: Duration) -> Result<Status> {
     workspace.yosys(&format!(
         "{script}delete -output\nopt_clean\ntechmap\nopt -keepdc -fast\ndffunmap\naigmap\nopt_clean\n\
+         setundef -undriven -anyseq\n\
          write_aiger -I -B -zinit one.aig\n"
     ))?;
     // `sat` decides where `scorr` leaves no flip-flop, and does nothing elsewhere.
-    abc(workspace, "pdr -t -T SECONDS; sat", limit)
+    match abc(workspace, "pdr -t -T SECONDS; sat", limit / 2)? {
+        // Abstraction proves some properties at once, and stalls on others that need none.
+        Status::Undecided => abc(workspace, "pdr -T SECONDS", limit / 2),
+        status => Ok(status),
+    }
 }
 
 fn abc(workspace: &Workspace, engine: &str, limit: Duration) -> Result<Status> {

@@ -1,0 +1,130 @@
+//! The generated Verilog of every core and option, in the tools that users put it through.
+
+mod common;
+
+use common::{Desk, Ran, assert_says};
+use itertools::Itertools;
+
+/// Every core and option, mostly at the smallest sizes and at sizes that are no power of two.
+const DESIGNS: &[&str] = &[
+    "hopfield ports=2 priority_bits=1",
+    "hopfield ports=3 priority_bits=20 max_iterations=1 input=rows",
+    "hopfield ports=3 priority_bits=3 axi_stream=true axi_lite=true",
+    "hopfield ports=3 priority_bits=2 warm_start=true deadline_port=true",
+    "hopfield ports=3 priority_bits=2 rows_per_clock=1",
+    "hopfield ports=2 priority_bits=2 mapping=true classes=2 axi_stream=true",
+    "hopfield-paper ports=2 priority_bits=1 max_iterations=9",
+    "hopfield-paper ports=3 priority_bits=4 max_iterations=9 axi_lite=true",
+    "islip ports=2 priority_bits=1 axi_stream=true input=matrix",
+    "islip ports=5 input=rows axi_lite=true",
+    "wavefront ports=2 priority_bits=1",
+    "wavefront ports=5 diagonals=2",
+    "greedy ports=2 priority_bits=1",
+    "greedy ports=3 mapping=true priority=age scale=linear",
+    "atm-1 q_bits=4",
+    "atm-1 policy_only=true axi_lite=true",
+    "atm-1-paper q_bits=32 links=3 axi_stream=true axi_lite=true",
+    "atm-1-paper rule=q-learning pipeline=interleaved links=2 axi_lite=true",
+    "atm-1-paper pipeline=compact freeze_port=true epsilon_port=true axi_stream=true",
+    "batches levels=3 q_bits=8 table_port=true",
+];
+
+fn arguments(design: &str) -> String {
+    design.replace(' ', " --set ")
+}
+
+/// What a tool that must succeed has to say. Verilator's report of its own run starts with a dash.
+#[track_caller]
+fn remarks(desk: &Desk, tool: &str, arguments: &str) -> String {
+    let Ran { stdout, stderr, .. } = Ran::of(&mut desk.tool(tool, arguments)).exits(0);
+    // Icarus 11 cannot keep a synthesis attribute on a wire, and says so.
+    let counts = |line: &&str| !line.starts_with("- ") && !line.contains("Attributes are not supported");
+    stdout.lines().chain(stderr.lines()).filter(counts).join("\n")
+}
+
+#[test]
+fn every_core_is_lint_clean_and_passes_its_bench_without_x() {
+    for design in DESIGNS {
+        let desk = Desk::new();
+        desk.ok(&format!("generate {} --set name=dut --out .", arguments(design)));
+        for path in desk.read("dut.f").lines() {
+            let text = desk.read(path);
+            assert_says(&text, &["arbiloom generate design.toml", "free for any use"]);
+            let banned = ["lint_off", "`default_nettype", "`timescale", "`define", "`include", "$readmem"];
+            assert!(!banned.iter().any(|word| text.contains(word)), "{design}: {path}");
+        }
+        assert_eq!(remarks(&desk, "verilator", "--lint-only -Wall -f dut.f"), "", "{design}");
+        assert_eq!(
+            remarks(&desk, "iverilog", "-g2001 -Wall -o tb.vvp -f dut.f sim/dut_tb.v"),
+            "",
+            "{design}"
+        );
+        assert_says(&remarks(&desk, "vvp", "tb.vvp"), &["PASS"]);
+    }
+}
+
+/// This shows any cast or shift that synthesis reads otherwise than simulation does.
+#[test]
+fn every_netlist_matches_the_model() {
+    for design in DESIGNS {
+        let checked = format!("cosim {} --netlist --simulator icarus --cycles 400", arguments(design));
+        assert_eq!(Desk::new().json(&checked)["mismatches"], 0, "{design}");
+    }
+}
+
+#[test]
+fn three_cores_compile_in_one_design_from_their_templates() {
+    let desk = Desk::new();
+    let mut body = String::new();
+    for (name, ports) in [("small_one", 2), ("middle", 3), ("large_one", 5)] {
+        let settings = arguments(&format!("hopfield name={name} ports={ports} axi_stream={}", ports > 2));
+        desk.ok(&format!("generate {settings} --out {name}"));
+        let template = desk.read(&format!("{name}/{name}_instance.vh"));
+        for line in template.lines() {
+            let direction =
+                [("// in:", "input "), ("// out:", "output ")].into_iter().find(|it| line.contains(it.0));
+            body += &format!("{}{line}\n", direction.map_or("", |it| it.1));
+        }
+    }
+    let declared = body.lines().filter(|line| line.contains("put wire"));
+    let ports = declared.filter_map(|line| line.split(';').next()?.split(' ').next_back()).join(", ");
+    desk.write("top.v", format!("module top (clk, rst, {ports});\ninput wire clk, rst;\n{body}endmodule\n"));
+    let lists = "-F small_one/small_one.f -F middle/middle.f -F large_one/large_one.f";
+    assert_eq!(remarks(&desk, "verilator", &format!("--lint-only -Wall {lists} top.v")), "");
+    let sources = "small_one/rtl/*.v middle/rtl/*.v large_one/rtl/*.v top.v";
+    assert_eq!(remarks(&desk, "sh", &format!("-c 'iverilog -Wall -tnull {sources}'")), "");
+    assert_eq!(
+        remarks(&desk, "yosys", &format!("-q -p 'read_verilog {sources}; prep -top top; check -assert'")),
+        ""
+    );
+}
+
+#[test]
+fn a_name_that_verilog_cannot_take_is_refused() {
+    let desk = Desk::new();
+    for name in ["module", "logic", "2fast", "a-b", "'a b'", "../up", "in_valid", "é"] {
+        assert_says(&desk.refused(&format!("generate islip --set name={name}")), &["name"]);
+    }
+    assert!(!desk.path("out").exists());
+}
+
+/// A review then shows what a change does to the hardware.
+#[test]
+fn the_verilog_of_a_small_core_of_each_kind_is_as_expected() {
+    for (kind, design) in [
+        ("annealed", "hopfield ports=2 priority_bits=2"),
+        ("projection", "hopfield-paper ports=2 priority_bits=2"),
+        ("islip_on_buses", "islip ports=2 priority_bits=1 axi_stream=true axi_lite=true"),
+        ("wavefront", "wavefront ports=2 priority_bits=1"),
+        ("greedy", "greedy ports=2 priority_bits=2"),
+        ("sarsa", "atm-1-paper q_bits=4"),
+    ] {
+        let desk = Desk::new();
+        desk.ok(&format!("generate {} --set name=dut --out .", arguments(design)));
+        insta::assert_snapshot!(
+            kind,
+            desk.read("dut.f").lines().map(|path| desk.read(path)).join("\n"),
+            design
+        );
+    }
+}
