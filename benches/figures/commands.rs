@@ -25,7 +25,7 @@ const COMMANDS: &str = "\
     train batches
     train drift
     switch hopfield --traffic diagonal --load 0.9
-    switch hopfield --set ports=32 --traffic bursty --load 0.9
+    switch hopfield --set ports=16 --set max_iterations=32 --traffic bursty --load 0.9
     switch islip --set ports=64 --traffic uniform --load 0.9
     sweep hopfield-paper --out DIR
     sweep hopfield --set ports=16 --vary priority_bits=1..20 --trials 10000 --cost none --out DIR
