@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use arbiloom_hdl::Circuit;
 use arbiloom_spec::{Design, Error, Result, Setting};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::Rtl;
 use crate::synth::{self, Cost, Device, Family};
 use crate::tool::{Workspace, YOSYS};
 
-/// The size of the small core that shows what flattening does. Fewer ports would be mostly control logic.
+/// The size of the first small core that shows what flattening does. Fewer ports are mostly control logic.
 const REFERENCE_PORTS: i64 = 6;
 /// Full synthesis of fewer LUTs takes no longer than calibrating would.
 const SMALL_LUTS: u64 = 3_000;
@@ -23,13 +24,16 @@ type Hierarchy = BTreeMap<String, BTreeMap<String, u64>>;
 /// with no table of factors to go stale.
 pub fn calibrated(design: &Design, device: Device) -> Result<Cost> {
     let rtl = Rtl::of(&Circuit::of(design)?);
-    let Some(reference) = reference(design) else { return synth::cost(&rtl, device) };
+    let Some(references) = references(design) else { return synth::cost(&rtl, device) };
     let sum = cost(&rtl, device)?;
     if sum.luts < SMALL_LUTS {
         return synth::cost(&rtl, device);
     }
-    let reference = Rtl::of(&Circuit::of(&reference)?);
-    let (full, summed) = (synth::cost(&reference, device)?, cost(&reference, device)?);
+    let (mut full, mut summed) = (Cost::default(), Cost::default());
+    for reference in references {
+        let rtl = Rtl::of(&Circuit::of(&reference)?);
+        (full, summed) = (full.plus(1, synth::cost(&rtl, device)?), summed.plus(1, cost(&rtl, device)?));
+    }
     let scaled = |count: fn(Cost) -> u64| match count(summed) {
         0 => count(sum),
         whole => (count(sum) * count(full) + whole / 2) / whole,
@@ -54,10 +58,12 @@ pub fn cost(rtl: &Rtl, device: Device) -> Result<Cost> {
     })
 }
 
-/// The design at the first size from `REFERENCE_PORTS` up that its other keys allow, if that is smaller.
-fn reference(design: &Design) -> Option<Design> {
+/// The design at the first sizes from `REFERENCE_PORTS` up that its other keys allow, if they are smaller.
+/// Two, because Yosys's count jumps by some percent from one size to the next.
+fn references(design: &Design) -> Option<[Design; 2]> {
     let ports = design.value("ports")?.as_integer()?;
-    (REFERENCE_PORTS..ports).find_map(|ports| design.with_applicable(&[Setting::new("ports", ports)]).ok())
+    let at = |ports| design.with_applicable(&[Setting::new("ports", ports)]).ok();
+    (REFERENCE_PORTS..ports).filter_map(at).next_array()
 }
 
 /// Yosys 0.23 prints a hierarchy in plain text after the modules, so only they are read.
