@@ -20,8 +20,9 @@ const CORES: [(&str, &str); 5] = [
 ];
 const TRIALS: u64 = 10_000;
 const BACK_TO_BACK: u32 = 500;
-/// nextpnr takes hours beyond this.
-const MOST_LUTS_ROUTED: u64 = 30_000;
+/// Larger cores are only estimated: nextpnr is very slow on them.
+const MOST_LUTS_ROUTED: u64 = 19_000;
+const MOST_PORTS_ROUTED: usize = 16;
 
 pub fn print() -> Result<()> {
     heading(&[
@@ -51,7 +52,7 @@ pub fn print() -> Result<()> {
         let circuit = Circuit::of(&design)?;
         let rtl = Rtl::of(&circuit);
         let (cost, mark, mhz) = match estimate::calibrated(&design, Device::DEFAULT)? {
-            estimate if estimate.luts > MOST_LUTS_ROUTED => (estimate, "≈ ", None),
+            estimate if estimate.luts > MOST_LUTS_ROUTED || ports > MOST_PORTS_ROUTED => (estimate, "≈ ", None),
             _ => {
                 let routing = synth::route(&rtl, &circuit.ports, Device::DEFAULT, design.seed)?;
                 (routing.cost, "", routing.routed.ok().map(|routed| routed.fmax_mhz))
