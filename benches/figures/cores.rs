@@ -52,7 +52,9 @@ pub fn print() -> Result<()> {
         let circuit = Circuit::of(&design)?;
         let rtl = Rtl::of(&circuit);
         let (cost, mark, mhz) = match estimate::calibrated(&design, Device::DEFAULT)? {
-            estimate if estimate.luts > MOST_LUTS_ROUTED || ports > MOST_PORTS_ROUTED => (estimate, "≈ ", None),
+            estimate if estimate.luts > MOST_LUTS_ROUTED || ports > MOST_PORTS_ROUTED => {
+                (estimate, "≈ ", None)
+            }
             _ => {
                 let routing = synth::route(&rtl, &circuit.ports, Device::DEFAULT, design.seed)?;
                 (routing.cost, "", routing.routed.ok().map(|routed| routed.fmax_mhz))

@@ -4,7 +4,6 @@
 
 mod annealed;
 mod cosim;
-#[allow(dead_code)]
 mod measure;
 mod projection;
 mod sarsa;

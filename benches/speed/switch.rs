@@ -17,7 +17,7 @@ pub fn run() {
             let designs = [design(&format!("traffic={traffic} load=0.9 {deadline}"))];
             let (whole, queues) = (slots_a_second(&designs, 1), replayed(&designs));
             show(&format!("one switch, {traffic} {deadline}"), whole, "slots");
-            println!("  {:<56} {:>14.1} %", "  of which queues and statistics", 100.0 * whole / queues);
+            println!("      {:<56} {:>14.1} %", "  of which queues and statistics", 100.0 * whole / queues);
         }
     }
     let load =

@@ -10,6 +10,17 @@ use super::vector::Vector;
 /// A pick adds this and its place to its line's tally, so that one sum holds both the count and the place.
 pub const PICK: i16 = 128;
 
+/// For each sum, how its steps differ from those of the sum below, with two strengths in each number.
+const STEP_CHANGES: [[i16; 2]; 1 << SUM_BITS] = {
+    let (mut changes, mut below, mut sum) = ([[0; 2]; 1 << SUM_BITS], [0; 2], 0);
+    while sum < changes.len() {
+        let pairs = [STEPS[0][sum] & 0xff | STEPS[1][sum] << 8, STEPS[2][sum] & 0xff | STEPS[3][sum] << 8];
+        (changes[sum], below) = ([pairs[0] ^ below[0], pairs[1] ^ below[1]], pairs);
+        sum += 1;
+    }
+    changes
+};
+
 /// What each lane's controller asks of an iteration. The gain doubles on the columns' half.
 pub struct Orders<const LANES: usize> {
     /// For each side, the turn of the lines that are firm in a gentle attempt. It is negative in any other.
@@ -151,14 +162,13 @@ impl<const WIDTH: usize> Lines<WIDTH> {
                 }
             }
         }
-        // One search by the sum serves every strength, with two strengths' steps in each number.
-        let (mut weaker, mut stronger) = (zero, zero);
-        for sum in 0..1i16 << SUM_BITS {
-            let [gentle, firm, bold, boldest] = STEPS.map(|steps| steps[sum as usize]);
+        // The sums count down, since an index to compare with would widen the lanes to its own size.
+        let (mut weaker, mut stronger, mut rest) = (zero, zero, lines.sum);
+        for [weak, strong] in STEP_CHANGES {
             for at in 0..WIDTH {
-                let is_reached = lines.sum[at] >= sum;
-                weaker[at] = if is_reached { gentle & 0xff | firm << 8 } else { weaker[at] };
-                stronger[at] = if is_reached { bold & 0xff | boldest << 8 } else { stronger[at] };
+                weaker[at] ^= weak & mask(rest[at] >= 0);
+                stronger[at] ^= strong & mask(rest[at] >= 0);
+                rest[at] -= 1;
             }
         }
         for at in 0..WIDTH {
