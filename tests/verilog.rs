@@ -37,9 +37,7 @@ fn arguments(design: &str) -> String {
 #[track_caller]
 fn remarks(desk: &Desk, tool: &str, arguments: &str) -> String {
     let Ran { stdout, stderr, .. } = Ran::of(&mut desk.tool(tool, arguments)).exits(0);
-    // Icarus 11 cannot keep a synthesis attribute on a wire, and says so.
-    let counts = |line: &&str| !line.starts_with("- ") && !line.contains("Attributes are not supported");
-    stdout.lines().chain(stderr.lines()).filter(counts).join("\n")
+    stdout.lines().chain(stderr.lines()).filter(|line| !line.starts_with("- ")).join("\n")
 }
 
 #[test]

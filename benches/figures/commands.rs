@@ -24,6 +24,7 @@ const COMMANDS: &str = "\
     train atm-2-paper
     train batches
     train drift
+    train batches --slots 50000000
     switch hopfield --traffic diagonal --load 0.9
     switch hopfield --set ports=16 --set max_iterations=32 --traffic bursty --load 0.9
     switch islip --set ports=64 --traffic uniform --load 0.9

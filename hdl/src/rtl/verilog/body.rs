@@ -72,7 +72,9 @@ impl<'a> Body<'a> {
             }
             let (kind, rest) = match driver {
                 Driver::Wire(value) => {
-                    ("wire", format!(" = {}", self.printer.print_wire(value, index, name)))
+                    // Icarus 11 warns of an attribute on a declaration that also assigns.
+                    let apart = attribute.as_ref().map_or(String::new(), |_| format!("; assign {name}"));
+                    ("wire", format!("{apart} = {}", self.printer.print_wire(value, index, name)))
                 }
                 Driver::Parameter(value) => ("localparam", format!(" = {}", self.printer.print(value, name))),
                 Driver::Memory { depth, .. } => ("reg", format!(" [0:{}]", depth - 1)),
