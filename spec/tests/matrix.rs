@@ -35,6 +35,9 @@ fn every_way_of_saving_gives_the_same_matrix() {
         "in/out,1,2,3\n1,3,,10\n2,0,7,255\n3,4,1,\n",
         "port,O1,O2,O3\n1,3,,10\n2,0,7,255\n3,4,1,\n",
         ",0,1,2\nA,3,,10\nB,0,7,255\nC,4,1,\n",
+        "input 1\t3\t-\t10\ninput 2\t0\t7\t255\ninput 3\t4\t1\t-\n",
+        "out 1\tout 2\tout 3\n3\t-\t10\n0\t7\t255\n4\t1\t-\n",
+        "3\t- 10\n0 7\t255\n\t4 1 -\n",
         "input 1,3,,10\ninput 2,0,7,255\ninput 3,4,1,\n",
         ",,,,\n,,x,y,z\n,a,3,,10\n,b,0,7,255\n,c,4,1,\n",
     ] {
@@ -83,6 +86,7 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         (",,,,\n1,2,3,4,5\n6,7,8,9,0\n", "line 1: this empty row could be an idle input"),
         (",0,1\n0,5,6\n1,7,8\n", "line 1: these numbers could label the columns"),
         ("A,1,2\nB,3,4\nTotal,4,6\n", "line 3: column 1: a total is no port"),
+        ("input 1 5 6\ninput 2 7 8\n", "line 1: column 1: \"input\" is not a number"),
         ("# nothing\n", "holds no matrix"),
         ("PK\x03\x04\0\0", "not a text file"),
         (&"1,2\n".repeat(65), "at most 64 rows and columns, not 65 by 2"),

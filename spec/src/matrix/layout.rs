@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::crossbar::MAX_PORTS;
 use crate::table::{Cell, Row, Table};
 use crate::{Error, Result};
@@ -57,8 +59,10 @@ impl Layout {
         let header = numbered_header.as_ref().or(header);
         let Some(first) = self.filled_rows().map(|row| row.extent().start).min() else { return Ok(()) };
         let rows = self.filled_rows().count();
-        // One label alone could be a typing error.
-        let named = self.filled_rows().all(|row| row.is_label(first)) && (rows > 1 || header.is_some());
+        // One label alone could be a typing error, and one word on every row is half of a label like `input 1`.
+        let named = self.filled_rows().all(|row| row.is_label(first))
+            && self.filled_rows().map(|row| row.text(first)).all_unique()
+            && (rows > 1 || header.is_some());
         let numbered = header.is_some_and(|header| {
             let has_corner =
                 header.width() == self.columns.end && !same_stem(header.text(first), header.text(first + 1));

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::Cell;
 
 /// Any run of blanks separates cells, so no cell is empty.
@@ -30,14 +32,20 @@ impl Dialect {
             let counts = lines.clone().map(|line| {
                 let spans = dialect.split(line);
                 let cells = || spans.iter().map(|span| &line[span.clone()]).filter(|cell| !cell.is_empty());
-                let numbers = cells().filter(|cell| parse(cell).is_some() || is_no_value(cell)).count();
+                let numbers = cells().filter(|cell| is_value(cell)).count();
                 (numbers, cells().count() - numbers, spans.len())
             });
             let data = counts.filter(|(numbers, words, _)| numbers >= words);
             let (numbers, words, cells) = data.fold((0, 0, 0), |a, b| (a.0 + b.0, a.1 + b.1, a.2 + b.2));
             (Reverse(numbers), words, Reverse(cells))
         };
-        readings.into_iter().min_by_key(fit).expect("there are readings")
+        // Between tabs, `input 1` is a label, not a word and a number. Only `1 2` shows that blanks separate.
+        let has_two_values =
+            |cell: &str| cell.split_whitespace().tuple_windows().any(|(a, b)| is_value(a) && is_value(b));
+        let is_tabbed = lines.clone().any(|line| line.contains('\t'))
+            && !lines.clone().flat_map(|line| line.split('\t')).any(has_two_values);
+        let readings = readings.into_iter().filter(|dialect| dialect.separator != BLANKS || !is_tabbed);
+        readings.min_by_key(fit).expect("there are readings")
     }
 
     pub fn keeps_empty_cells(self) -> bool {
@@ -81,6 +89,10 @@ impl Dialect {
     fn is_decimal_mark(self, mark: char) -> bool {
         self.decimal_mark.map_or(mark == '.' && self.separator == BLANKS, |shown| shown == mark)
     }
+}
+
+fn is_value(text: &str) -> bool {
+    parse(text).is_some() || is_no_value(text)
 }
 
 /// A dash, or what MATLAB and NumPy write for a missing value.
