@@ -9,7 +9,7 @@ demo: release
 	$(ARBILOOM) generate hopfield --set ports=4 --out out/demo/core
 	$(ARBILOOM) cosim hopfield --set ports=4 --rtl out/demo/core/rtl
 	rm -rf out/demo/sweep
-	$(ARBILOOM) sweep hopfield --set ports=4 --vary priority_bits=1,2,3,4,6,8,12 --trials 10000 --cost synth --out out/demo/sweep
+	$(ARBILOOM) sweep hopfield --set ports=4 --vary priority_bits=1,2,3,4,8 --trials 10000 --cost synth --out out/demo/sweep
 
 test: tools
 	cargo test --locked
