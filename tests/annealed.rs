@@ -10,9 +10,8 @@ fn design(settings: &str) -> String {
 
 fn check(settings: &str, how: &str) {
     let (desk, design) = (Desk::new(), design(settings));
-    desk.ok(&format!("generate {design} --out core"));
-    let files = fs_err::read_dir(desk.path("core/rtl")).unwrap().map(|file| file.unwrap().path());
-    let lint = Ran::of(desk.tool("verilator", "--lint-only -Wall").args(files)).exits(0);
+    desk.ok(&format!("generate {design} --out ."));
+    let lint = Ran::of(&mut desk.tool("verilator", "--lint-only -Wall -f hopfield.f")).exits(0);
     assert!(!lint.stderr.contains("Warning"), "{settings}: {}", lint.stderr);
     assert_eq!(desk.json(&format!("cosim {design} {how}"))["mismatches"], 0, "{settings}");
 }
