@@ -90,5 +90,6 @@ fn coverage_grows_with_the_clocks() {
         let toggle = &result["cores"][0]["coverage"]["toggle"];
         toggle["hit"].as_f64().unwrap() / toggle["total"].as_f64().unwrap()
     });
-    assert!(toggled[0] < 0.7 && toggled[1] > 0.8, "{toggled:?}");
+    let missed = toggled.map(|share| 1.0 - share);
+    assert!(missed[0] > 2.0 * missed[1] && toggled[1] > 0.8, "{toggled:?}");
 }

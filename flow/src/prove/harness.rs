@@ -69,9 +69,11 @@ pub fn script(design: &Design, circuit: &Circuit) -> String {
 pub fn preparation(paths: impl IntoIterator<Item = String>, top: &str) -> String {
     let reads =
         paths.into_iter().map(|path| format!("read_verilog -formal -D{FORMAL_MACRO} {path}\n")).join("");
+    // Yosys 0.23 would merge properties that come out alike, and lose their names.
     // An unknown value is whatever the prover likes, not whatever suits the optimiser.
     format!(
-        "{reads}prep -flatten -top {top}\nmemory_map\nasync2sync\nopt -keepdc -fast\n\
+        "{reads}setattr -set keep 1 t:$assert t:$cover\n\
+         prep -flatten -top {top}\nmemory_map\nasync2sync\nopt -keepdc -fast\n\
          setundef -undriven -anyseq\ndffunmap\n"
     )
 }
