@@ -1,8 +1,6 @@
 //! The annealed network's circuits: lint-clean, and the same as their models.
 
-mod common;
-
-use common::{Desk, Ran, assert_says};
+use crate::common::{Desk, Ran, assert_says};
 
 fn design(settings: &str) -> String {
     settings.split_whitespace().fold("hopfield".into(), |words, setting| format!("{words} --set {setting}"))

@@ -1,8 +1,6 @@
 //! `--rtl`: a user's own arbiter under the ports' rules, in a switch, and through synthesis.
 
-mod common;
-
-use common::{Desk, assert_says};
+use crate::common::{Desk, assert_says};
 
 const DESIGN: &str = "islip --set ports=2 --set priority_bits=1 --set name=dut --rtl .";
 

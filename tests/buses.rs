@@ -1,8 +1,6 @@
 //! The bus wrappers under cocotbext-axi's models, and their C header.
 
-mod common;
-
-use common::{Desk, Ran, assert_says};
+use crate::common::{Desk, Ran, assert_says};
 
 const BUSES: &str = "--set axi_stream=true --set axi_lite=true --set name=dut --out core";
 

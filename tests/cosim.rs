@@ -1,8 +1,6 @@
 //! `arbiloom cosim` itself: that it sees what is wrong, and says where.
 
-mod common;
-
-use common::{Desk, Ran, assert_says};
+use crate::common::{Desk, Ran, assert_says};
 
 const CORE: &str = "hopfield --set ports=3 --set priority_bits=2";
 

@@ -1,13 +1,11 @@
 //! The folder that `generate` writes: its parts work alone, and users' files are safe in it.
 
-mod common;
-
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::SystemTime;
 
+use crate::common::{Desk, Ran, assert_says};
 use arbiloom_spec::BUILT_IN;
-use common::{Desk, Ran, assert_says};
 
 const SMALL: &str = "generate islip --set ports=3 --out core";
 

@@ -1,12 +1,10 @@
 //! A packet switch in traffic: `switch`, its sweeps, the rules of its ports, and a user's own Verilog in its place.
 
-mod common;
-
+use crate::common::{Desk, assert_says};
 use arbiloom_sim::packet_switch::{Payload, StreamPins};
 use arbiloom_sim::{Bench, Frame, simulated};
 use arbiloom_spec::Design;
 use arbiloom_spec::packet_switch::FIRST_BEAT_CLOCKS;
-use common::{Desk, assert_says};
 use serde_json::Value;
 
 fn switch(options: &str) -> Value {

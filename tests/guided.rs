@@ -1,8 +1,6 @@
 //! The row-a-clock search, and the wavefront that follows a guide: their circuits, and what they carry.
 
-mod common;
-
-use common::{Desk, Ran, assert_says};
+use crate::common::{Desk, Ran, assert_says};
 
 fn design(words: &str) -> String {
     words.replace("by-rows", "hopfield core=hungarian rows_per_clock=1").replace(' ', " --set ")

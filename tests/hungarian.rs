@@ -1,8 +1,6 @@
 //! The Hungarian array's circuit: lint-clean, and the same as its model.
 
-mod common;
-
-use common::{Desk, Ran};
+use crate::common::{Desk, Ran};
 
 fn check(settings: &str, how: &str) {
     let (desk, design) = (Desk::new(), format!("hungarian {settings}").replace(' ', " --set "));

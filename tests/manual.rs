@@ -1,10 +1,8 @@
 //! The manual's commands run, its links lead somewhere, and each verb's help has an example.
 
-mod common;
-
 use std::path::{Path, PathBuf};
 
-use common::{Desk, assert_says};
+use crate::common::{Desk, assert_says};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));

@@ -1,8 +1,6 @@
 //! One design file means one core, whichever command reads it.
 
-mod common;
-
-use common::{Desk, assert_says};
+use crate::common::{Desk, assert_says};
 
 #[test]
 fn generate_builds_the_core_that_switch_simulates() {

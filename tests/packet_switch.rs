@@ -1,8 +1,6 @@
 //! The packet switch's circuit: lint-clean, and the same as its model.
 
-mod common;
-
-use common::{Desk, Ran, assert_says};
+use crate::common::{Desk, Ran, assert_says};
 
 fn check(settings: &str, how: &str) {
     let (desk, design) = (Desk::new(), format!("packet-switch {settings}").replace(' ', " --set "));

@@ -1,8 +1,6 @@
 //! `prove`: sound cores are proved, and each kind of spoiled one fails with a waveform.
 
-mod common;
-
-use common::{Desk, Ran, assert_says};
+use crate::common::{Desk, Ran, assert_says};
 use serde_json::Value;
 
 /// The properties with this status, at the design's own size.

@@ -1,8 +1,6 @@
 //! The SARSA core's Verilog against its model, and its size.
 
-mod common;
-
-use common::{Desk, assert_says};
+use crate::common::{Desk, assert_says};
 
 /// Between them: every rule, pipeline and port, 2 to 4 classes, and both ends of each range.
 const DESIGNS: [&str; 22] = [

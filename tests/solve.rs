@@ -1,8 +1,6 @@
 //! `arbiloom solve`
 
-mod common;
-
-use common::{Desk, assert_says};
+use crate::common::{Desk, assert_says};
 use serde_json::json;
 
 /// The most urgent frame is a trap: taking it costs 0 + 200, and leaving it 1 + 1.

@@ -1,12 +1,10 @@
 //! Tools, disks, caches and pipes that fail.
 
-mod common;
-
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use common::{Desk, Ran, assert_says};
+use crate::common::{Desk, Ran, assert_says};
 
 const SYNTH: &str = "synth wavefront --set ports=2";
 

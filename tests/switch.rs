@@ -1,8 +1,6 @@
 //! `arbiloom switch`, its files, and its cores under co-simulation.
 
-mod common;
-
-use common::{Desk, assert_says};
+use crate::common::{Desk, assert_says};
 use serde_json::{Value, json};
 
 const TRACE: &str = "time,input,output,class,length\n0,0,1,0,64\n0,2,1,1,128\n3,1,0,1,65\n9,0,2,0,1500\n";

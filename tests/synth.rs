@@ -1,9 +1,7 @@
 //! `arbiloom synth`
 
-mod common;
-
+use crate::common::{Desk, Ran, assert_says};
 use arbiloom_flow::synth::{Cost, Device};
-use common::{Desk, Ran, assert_says};
 
 #[test]
 fn cost_grows_with_the_core_on_every_family() {

@@ -1,8 +1,6 @@
 //! `arbiloom train`, its saved tables and its traces.
 
-mod common;
-
-use common::{Desk, assert_says};
+use crate::common::{Desk, assert_says};
 
 #[test]
 fn example_1_learns_the_papers_table_5() {

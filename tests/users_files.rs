@@ -1,10 +1,8 @@
 //! No verb harms a file that the run reads, or one that is the user's.
 
-mod common;
-
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use common::{Desk, assert_says};
+use crate::common::{Desk, assert_says};
 
 const TRACE: &str = "1,0\n0,1\n1,1\n";
 const OTHER_TRACE: &str = "0,0\n1,1\n";

@@ -1,10 +1,8 @@
 //! The generated Verilog of every core and option, in the tools that users put it through.
 
-mod common;
-
+use crate::common::{Desk, Ran, assert_says};
 use arbiloom_hdl::Circuit;
 use arbiloom_spec::Design;
-use common::{Desk, Ran, assert_says};
 use itertools::Itertools;
 
 /// Every core and option, mostly at the smallest sizes and at sizes that are no power of two.

@@ -1,7 +1,5 @@
 //! Headless Chromium, driven through ChromeDriver. Both must be on the PATH.
 
-#![allow(dead_code, reason = "each test file uses its own share of these")]
-
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};

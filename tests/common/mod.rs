@@ -1,7 +1,5 @@
 //! Running the program as a user does, in a folder of its own.
 
-#![allow(dead_code, reason = "each test file uses its own share of these")]
-
 use std::path::PathBuf;
 use std::process::Command;
 

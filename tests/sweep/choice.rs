@@ -1,7 +1,7 @@
 //! A recommendation claims only what the trials show.
 
+use super::{column, rows};
 use crate::common::{Desk, assert_says};
-use crate::{column, rows};
 
 /// What a sweep without costs prints, given its exit status. A design file is written only if that is 0.
 #[track_caller]

@@ -2,8 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use super::{column, number, rows};
 use crate::common::{Desk, Ran, assert_says};
-use crate::{column, number, rows};
 
 const STUDY: &str = "sweep greedy --set ports=3 --vary priority_bits=1,4,9 --device ice40-hx8k";
 

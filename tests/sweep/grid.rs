@@ -1,7 +1,7 @@
 //! What is varied, what is measured, and what is refused.
 
+use super::{column, number, rows};
 use crate::common::{Desk, Ran, assert_says};
-use crate::{column, number, rows};
 
 #[test]
 fn results_have_the_fields_that_scripts_read_and_need_no_tool() {

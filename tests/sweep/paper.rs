@@ -1,7 +1,7 @@
 //! The findings that `docs/hopfield-paper.md` reports.
 
+use super::{number, rows};
 use crate::common::Desk;
-use crate::{number, rows};
 
 #[test]
 fn the_papers_trends_hold_for_its_network_and_not_for_the_annealed_one() {

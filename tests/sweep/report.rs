@@ -1,8 +1,8 @@
 //! The report, in a browser.
 
+use super::rows;
 use crate::browser::Browser;
 use crate::common::{Desk, assert_says};
-use crate::rows;
 
 const OVERFLOWS: &str = "return document.documentElement.scrollWidth > innerWidth";
 

@@ -3,8 +3,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use super::{column, rows};
 use crate::common::{Desk, Ran, assert_says};
-use crate::{column, rows};
 
 const STUDY: &str = "sweep hopfield --vary ports=3..6 --vary priority_bits=2..6 --trials 3000 --cost none";
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::{ENTER, SELECT_ALL, Viewer};
 use crate::common::{Desk, assert_says};
-use crate::{ENTER, SELECT_ALL, Viewer};
 
 const RIGHT_ARROW: &str = "\u{e014}";
 

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde_json::json;
 
+use super::{SELECT_ALL, Viewer, with_commas};
 use crate::common::{Desk, assert_says};
-use crate::{SELECT_ALL, Viewer, with_commas};
 
 #[test]
 fn both_networks_end_as_solve_says_and_can_be_scrubbed() {

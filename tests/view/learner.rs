@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::Viewer;
+use super::Viewer;
 use crate::common::{Desk, assert_says};
 
 #[test]

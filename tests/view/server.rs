@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
+use super::{Viewer, exchange};
 use crate::browser::Browser;
 use crate::common::{Desk, assert_says};
-use crate::{Viewer, exchange};
 
 #[test]
 fn every_kind_of_design_can_be_shown() {

@@ -6,8 +6,8 @@ use arbiloom_spec::Design;
 use arbiloom_spec::crossbar::Scheduler;
 use itertools::iproduct;
 
-use crate::promises::check_snapshots;
-use crate::{core, judge, mean, problems, proved_clocks, solve};
+use super::promises::check_snapshots;
+use super::{core, judge, mean, problems, proved_clocks, solve};
 
 #[test]
 fn few_clocks_on_any_kind_at_16_ports() {

@@ -8,7 +8,7 @@ use arbiloom_spec::crossbar::Scheduler;
 use itertools::{Itertools, iproduct};
 use rand::RngExt;
 
-use crate::{FORMS, core, judge, mean, problems, proved_clocks, solve};
+use super::{FORMS, core, judge, mean, problems, proved_clocks, solve};
 
 #[test]
 fn every_kind_is_proved_at_every_shape() {

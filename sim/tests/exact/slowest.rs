@@ -8,7 +8,7 @@ use itertools::{Itertools, iproduct};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::{FORMS, core, problems, proved_clocks};
+use super::{FORMS, core, problems, proved_clocks};
 
 /// The variations in each generation.
 const BROOD: usize = 16;

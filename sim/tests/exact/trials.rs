@@ -4,7 +4,7 @@ use arbiloom_sim::crossbar::Kind;
 use itertools::iproduct;
 use rayon::prelude::*;
 
-use crate::{FORMS, core, mean, problems, proved_clocks};
+use super::{FORMS, core, mean, problems, proved_clocks};
 
 /// For each form and kind: the ports, the bits and the trials.
 const SIZES: [(usize, usize, usize); 12] = [

@@ -1,10 +1,5 @@
 //! `arbiloom sweep`, end to end.
 
-#[path = "../browser/mod.rs"]
-mod browser;
-#[path = "../common/mod.rs"]
-mod common;
-
 mod choice;
 mod costs;
 mod grid;
@@ -14,7 +9,7 @@ mod survival;
 
 use std::collections::HashMap;
 
-use common::Desk;
+use crate::common::Desk;
 
 type Row = HashMap<String, String>;
 

@@ -1,10 +1,5 @@
 //! The viewer, in a real browser, against what `solve` and `train` say.
 
-#[path = "../browser/mod.rs"]
-mod browser;
-#[path = "../common/mod.rs"]
-mod common;
-
 mod controls;
 mod crossbar;
 mod learner;
@@ -15,8 +10,8 @@ use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Stdio};
 
-use browser::Browser;
-use common::Desk;
+use crate::browser::Browser;
+use crate::common::Desk;
 use itertools::Itertools;
 use serde_json::Value;
 
