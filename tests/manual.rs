@@ -4,13 +4,29 @@ use std::path::{Path, PathBuf};
 
 use crate::common::{Desk, assert_says};
 
+/// The README, the changelog, and every page in `docs` and its folders.
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let docs = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .chain([root.join("README.md")]);
-    pages.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+    let mut paths = vec![root.join("docs"), root.join("README.md"), root.join("CHANGELOG.md")];
+    let mut pages = Vec::new();
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "md") {
+            pages.push((path.clone(), std::fs::read_to_string(path).unwrap()));
+        }
+    }
+    pages
+}
+
+/// Each heading's anchor, as GitHub makes it.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = page.split("```").step_by(2).flat_map(str::lines);
+    prose
+        .filter(|line| line.starts_with('#'))
+        .map(|line| line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-"))
+        .map(|words| words.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', ""))
+        .collect()
 }
 
 /// Each fenced block's first line and the rest.
@@ -68,14 +84,17 @@ fn shell_blocks_use_only_verbs_and_options_that_exist() {
 }
 
 #[test]
-fn links_lead_to_files() {
+fn links_lead_to_files_and_headings() {
     for (path, page) in pages() {
-        for target in page.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(
-                target.starts_with("http") || path.with_file_name(target).exists(),
-                "{}: {target}",
-                path.display()
-            );
+        let links = page.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", path.display());
+            if !anchor.is_empty() {
+                let anchors = anchors(&std::fs::read_to_string(target).unwrap());
+                assert!(anchors.iter().any(|found| found == anchor), "{}: {link}", path.display());
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The findings that `docs/hopfield-paper.md` reports.
+//! The findings that `docs/studies/hopfield-paper.md` reports.
 
 use super::{number, rows};
 use crate::common::Desk;
