@@ -86,7 +86,7 @@ fn place_array(m: &mut Builder, spec: &Annealed, search: &Search, parts: &Parts,
     let (Parts { control, schedule, lines, neurons, .. }, n) = (parts, spec.shape.ports);
     let of_search = |port| if search.only_pairs() { bit(false) } else { parts.search.output(port) };
     let moves = &stage.load | control.output("working") & !&stage.searching | &stage.rounding;
-    let advance = m.wire("advance", moves | of_search("resting") | of_search("step"));
+    let advance = m.wire("advance", moves | of_search("stepped") | of_search("step"));
     m.next(&stage.columns).when(&stage.load, 0).when(&advance, !&stage.columns);
 
     let mut to_lines = vec![
@@ -113,6 +113,12 @@ fn place_array(m: &mut Builder, spec: &Annealed, search: &Search, parts: &Parts,
         }
     }
     let given_step = given_step(m, spec, search, parts, stage);
+    let frontier = (search.strides.len() > 1).then(|| {
+        m.comment("A step shortens the slacks where marked rows cross unmarked columns.");
+        let (rows, columns) = (of_search("rows"), !of_search("columns"));
+        let lines = m.wire("frontier_lines", mux(&stage.columns, &columns, &rows));
+        (lines, m.wire("frontier_places", mux(&stage.columns, rows, columns)))
+    });
 
     m.each("lines", n, |m, i| {
         let line = m.place(lines, i);
@@ -120,8 +126,9 @@ fn place_array(m: &mut Builder, spec: &Annealed, search: &Search, parts: &Parts,
         let potentials = m.gather("potentials", n, |_, j| neurons.output("potential").at((i, j)));
         m.connect(&line, "potentials", potentials);
         m.connect(&line, "given_step", given_step(i));
-        if search.strides.len() > 1 {
-            m.connect(&line, "frontier", of_search("rows").only_if(!of_search("columns").bit(i)));
+        if let Some((lines, places)) = &frontier {
+            m.connect(&line, "on_frontier", lines.bit(i));
+            m.connect(&line, "frontier", places);
         }
         m.each("places", n, |m, j| {
             let neuron = m.place(neurons, (i, j));

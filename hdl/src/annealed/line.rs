@@ -71,18 +71,19 @@ fn near(m: &mut Builder, search: &Search, potentials: &Value) {
         return;
     }
     m.section("The length of the search's next step");
-    let rows = m.input("frontier", unsigned(ports), "the marked rows, unless this column is marked too");
+    let counts = m.input("on_frontier", BIT, "the line is a marked row or an unmarked column");
+    let places = m.input("frontier", unsigned(ports), "the lines across it that are");
     let small = m.array_of("small_slack", ports, |m, k| {
         let potential = m.wire("potential", potentials.field(k, potentials.width() / ports));
         let is_under =
             |stride: &u32| potential.shift_right_floor(FRACTION_BITS + (stride - 1).ilog2() as usize).all();
-        concat(longer.iter().map(is_under)).only_if(rows.bit(k))
+        concat(longer.iter().map(is_under)).only_if(places.bit(k))
     });
     let near = m.tree("any_small_slack", ports, |k| small.at(k), |a, b| a | b);
     m.output(
         "too_long",
-        near,
-        &format!("for each of {longer:?}, one of those rows has less slack than that"),
+        near.only_if(counts),
+        &format!("for each of {longer:?}, one of those crosspoints has less slack than that"),
     );
 }
 

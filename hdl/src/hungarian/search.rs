@@ -185,7 +185,8 @@ impl Trees {
         });
         let path =
             at_most_one(path_end) & !(path_end & !lines.free_columns.whole().only_if(is_flipping)).any();
-        (is_fresh | state.is("GROWN") | is_flipping) & roots & has_one_parent.all() & path
+        let marks_are_matched = !(marked_columns & lines.free_columns.whole()).any() | is_flipping;
+        (is_fresh | state.is("GROWN") | is_flipping) & roots & has_one_parent.all() & path & marks_are_matched
     }
 }
 
@@ -208,7 +209,7 @@ fn choose_end(m: &mut Builder, spec: &Search, arbiter: &Module, ends: &Value, st
     mux(ends_in_turn.any(), first(m, "turn_arbiter", &ends_in_turn), lowest)
 }
 
-/// The first step after the trees change is 1. A rest then measures how long the next may be.
+/// A stall is known late in its clock. Where it rests, the step goes out from a register on the next.
 fn steps(m: &mut Builder, spec: &Search, is_stalled: &Value, stops: &Value) {
     let doc = "nothing is reached, so the slacks take a step";
     if !spec.rests {
@@ -216,21 +217,22 @@ fn steps(m: &mut Builder, spec: &Search, is_stalled: &Value, stops: &Value) {
         return;
     }
     m.section("Steps");
-    let is_resting = m.register("stepped", BIT);
-    let steps = m.output("step", is_stalled & !&is_resting, doc);
-    m.next(&is_resting).otherwise(steps & !stops);
-    m.output("resting", &is_resting, "the clock after a step, on which there is none");
+    let [steps, has_stepped] = ["stepping", "has_stepped"].map(|name| m.register(name, BIT));
+    m.next(&steps).otherwise(is_stalled & !&steps & !stops);
+    m.next(&has_stepped).otherwise(&steps & !stops);
+    m.output("step", &steps, doc);
+    m.output("stepped", has_stepped, "they took one on the last clock");
     let longer = &spec.strides[1..];
     let Some(&longest) = longer.last() else { return };
     let doc = format!("for each of {longer:?}, a marked row has less slack than that at an unmarked column");
     let near = m.input("too_long", unsigned(longer.len()), &doc);
     let allowed = m.register("allowed", near.ty());
-    m.next(&allowed).when(stops | !is_stalled, 0).when(is_resting, !near);
+    m.next(&allowed).when(!steps, !near);
     let ty = unsigned(bits_for(longest.into()));
     let longest_allowed = longer.iter().enumerate().fold(ty.constant(1), |shorter, (index, &stride)| {
         mux(allowed.bit(index), ty.constant(stride.into()), shorter)
     });
-    m.output("stride", longest_allowed, "the step's size in levels, which holds through its rest");
+    m.output("stride", longest_allowed, "the step's size in levels, which holds for a clock after it");
 }
 
 /// The size of a step, in this many bits.

@@ -45,29 +45,30 @@ impl Array {
     pub fn search(&mut self, search: &Search, mut levels: u32, see: &mut impl Observer) -> bool {
         let tight = &mut [0; MAX_PORTS][..search.ports];
         reaching(&self.potentials, 0, tight);
-        let (mut stride, mut has_stepped, start) = (1, false, self.clocks);
+        let (mut measured, start) = (None, self.clocks);
         while self.matcher.free_rows != 0 && levels > 0 {
             if self.is_due() {
                 return false;
             }
             let first_end = search.first_end(self.clocks - start);
             self.clocks += 1;
-            let is_resting = std::mem::take(&mut has_stepped) && search.rests;
             let event = if search.only_pairs() {
                 if self.matcher.pair(tight) { Event::Pair } else { Event::Wait }
-            } else if let Some(event) = self.matcher.clock(tight, first_end) {
-                stride = 1;
+            } else if let Some(event) =
+                measured.is_none().then(|| self.matcher.clock(tight, first_end)).flatten()
+            {
                 event
-            } else if is_resting {
+            } else if search.rests && measured.is_none() {
                 let top =
                     greatest(&self.potentials, self.matcher.marked_rows, self.matcher.unmarked_columns());
-                stride = search.stride_within((top >> self.fraction_bits).unsigned_abs());
+                measured = Some(search.stride_within((top >> self.fraction_bits).unsigned_abs()));
                 Event::Wait
             } else {
-                (levels, has_stepped) = (levels.saturating_sub(stride), true);
+                let stride = measured.take().unwrap_or(1);
+                levels = levels.saturating_sub(stride);
                 let amount = (stride << self.fraction_bits) as i32;
                 self.potentials.raise(Side::Rows, self.matcher.marked_rows, amount);
-                // The columns' half can wait for the rest, and a deadline does away with it.
+                // The columns' half can wait for the next clock, and a deadline does away with it.
                 if !self.is_due() || levels == 0 {
                     self.potentials.raise(Side::Columns, self.matcher.marked_columns, -amount);
                 }

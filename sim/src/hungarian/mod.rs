@@ -45,7 +45,7 @@ impl Core {
 
     fn events(&self) -> Vec<Event> {
         let Hungarian { shape, deadline, search } = &self.spec;
-        // Resting, the search ends on an empty matrix within three clocks.
+        // Resting, the search ends on an empty matrix within two clocks.
         let can_end = search.rests || 2 * u32::from(deadline.max_iterations) >= shape.levels();
         let mut events = vec![Event::Pair];
         events.extend(Event::of_search(search, *deadline));

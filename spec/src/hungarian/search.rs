@@ -6,7 +6,7 @@ pub struct Search {
     pub ports: usize,
     /// The sizes of a step in levels, rising from 1. There are none if the search only pairs.
     pub strides: Vec<u32>,
-    /// Each step is followed by a clock without one, which measures how long the next may be.
+    /// Each step follows a clock without one, which measures how long it may be.
     pub rests: bool,
     /// Of several free columns that are reached together, each has its turns to end the path. That matters
     /// where crosspoints without a request are matched too.
@@ -53,28 +53,22 @@ impl Search {
         (!self.only_pairs()).then(|| 2 * growths - 1 + stepping)
     }
 
-    /// Steps come in runs, one before each growth. A run's first step is 1 and takes a clock, and each later
-    /// one takes two. The slowest way to spend the levels is to add a step to every run in turn, each time the
-    /// shortest that the run would not merge with its others.
+    /// Steps come in runs, one before each growth, and each takes two clocks. The slowest way to spend the levels
+    /// is to add a step to every run in turn, each time the shortest that the run would not merge with its others.
     fn most_stepping_clocks(&self, mut levels: u32, runs: u32) -> u32 {
-        // Where no steps merge, one long run is slowest.
-        if self.strides == [1] {
-            return (2 * levels).saturating_sub(1);
-        }
         let mut spend = |cost: u32, most: u32| {
             let count = levels.div_ceil(cost).min(most);
             levels = levels.saturating_sub(count * cost);
             count
         };
-        // The second step is better value than the first, so the two go together.
-        let (mut clocks, mut later_steps) = (3 * spend(2, runs), 1);
+        let (mut steps, mut run) = (0, 0);
         for (&stride, &next) in self.strides.iter().zip(&self.strides[1..]) {
-            while later_steps + stride < next {
-                later_steps += stride;
-                clocks += 2 * spend(stride, runs);
+            while run + stride < next {
+                run += stride;
+                steps += spend(stride, runs);
             }
         }
-        clocks + 2 * spend(self.strides[self.strides.len() - 1], u32::MAX)
+        2 * (steps + spend(self.strides[self.strides.len() - 1], u32::MAX))
     }
 }
 
@@ -87,7 +81,7 @@ mod tests {
         for strides in [vec![1], vec![1, 2], vec![1, 2, 3], vec![1, 2, 4, 8, 16], vec![1, 2, 3, 9, 33]] {
             let search = Search { ports: 0, strides, rests: true, takes_turns: false };
             let run_clocks = |levels: usize| {
-                let (mut left, mut clocks) = (levels as u32 - 1, 1);
+                let (mut left, mut clocks) = (levels as u32, 0);
                 while left > 0 {
                     (left, clocks) = (left - search.stride_within(left), clocks + 2);
                 }
