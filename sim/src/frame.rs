@@ -60,19 +60,39 @@ impl Frame {
     /// Part `index` of a port whose parts are each `width` bits, at most 64.
     #[inline]
     pub fn field(&self, pin: Pin, index: usize, width: usize) -> u64 {
-        let (words, shift) = span(pin, index, width);
+        self.bits(pin, index * width, width)
+    }
+
+    #[inline]
+    pub fn set_field(&mut self, pin: Pin, index: usize, width: usize, value: u64) {
+        self.set_bits(pin, index * width, width, value);
+    }
+
+    /// At most 64 bits of a port, from bit `low` up.
+    #[inline]
+    pub fn bits(&self, pin: Pin, low: usize, width: usize) -> u64 {
+        let (words, shift) = span(pin, low, width);
         let window = self.words[words].iter().rev().fold(0, |above, &word| above << 32 | u128::from(word));
         (window >> shift) as u64 & mask(width)
     }
 
     #[inline]
-    pub fn set_field(&mut self, pin: Pin, index: usize, width: usize, value: u64) {
-        let (words, shift) = span(pin, index, width);
+    pub fn set_bits(&mut self, pin: Pin, low: usize, width: usize, value: u64) {
+        let (words, shift) = span(pin, low, width);
         let (mut kept, mut bits) =
             (!(u128::from(mask(width)) << shift), u128::from(value & mask(width)) << shift);
         for word in &mut self.words[words] {
             *word = *word & kept as u32 | bits as u32;
             (kept, bits) = (kept >> 32, bits >> 32);
+        }
+    }
+
+    /// Sets any number of a port's bits to those of a port in another frame. Each port comes with its first bit.
+    #[inline]
+    pub fn copy_bits(&mut self, to: (Pin, usize), from: &Frame, source: (Pin, usize), width: usize) {
+        for done in (0..width).step_by(64) {
+            let width = (width - done).min(64);
+            self.set_bits(to.0, to.1 + done, width, from.bits(source.0, source.1 + done, width));
         }
     }
 
@@ -115,9 +135,8 @@ impl Frame {
 }
 
 #[inline]
-fn span(pin: Pin, index: usize, width: usize) -> (std::ops::Range<usize>, usize) {
-    debug_assert!(width <= 64 && (index + 1) * width <= pin.width);
-    let low = index * width;
+fn span(pin: Pin, low: usize, width: usize) -> (std::ops::Range<usize>, usize) {
+    debug_assert!(width <= 64 && low + width <= pin.width);
     (pin.first_word + low / 32..pin.first_word + (low + width).div_ceil(32), low % 32)
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use arbiloom_sim::packet_switch::{Beat, SwitchModel};
 use arbiloom_sim::{Parts, random};
-use arbiloom_spec::packet_switch::{FIRST_BEAT_CLOCKS, PAGE_BEATS, PacketSwitch};
+use arbiloom_spec::packet_switch::{FIRST_BEAT_CLOCKS, PAGE_BEATS, PacketSwitch, STORED_FRAME_CLOCKS};
 use arbiloom_spec::{Core, Design};
 use itertools::{Itertools, iproduct};
 use rand::RngExt;
@@ -154,7 +154,7 @@ fn frames_of_any_length_arrive_whole_through_pauses_and_no_page_leaks() {
 
 #[test]
 fn an_empty_switch_takes_the_clocks_that_it_states() {
-    for (mode, clocks) in [("wait", FIRST_BEAT_CLOCKS), ("drop", 99 + 16)] {
+    for (mode, clocks) in [("wait", FIRST_BEAT_CLOCKS), ("drop", 99 + STORED_FRAME_CLOCKS)] {
         let mut rig = Rig::new(&format!("when_full={mode}"));
         rig.send(3, 5, 100, 1);
         rig.run(300, u32::MAX);

@@ -140,6 +140,6 @@ impl Scheduling for RowSearch {
 
     fn proofs(&self) -> ProofPlan {
         let small = |ports, bits| vec![("ports", ports), ("priority_bits", bits)];
-        ProofPlan { is_too_large: self.shape.ports > 8, small_sizes: vec![small(3, 2), small(2, 1)] }
+        ProofPlan::new(self.shape.ports > 8, vec![small(3, 2), small(2, 1)])
     }
 }

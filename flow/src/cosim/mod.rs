@@ -110,7 +110,7 @@ pub fn compare(
         });
         let mut outcome = Outcome {
             cycles: 0,
-            answers: outlet.map(|_| 0),
+            answers: outlet.as_ref().map(|_| 0),
             unreached: Vec::new(),
             seconds: 0.0,
             mismatch: None,
@@ -125,7 +125,7 @@ pub fn compare(
             if let Some(waveform) = &mut waveform {
                 waveform.add(&batch, 0..batch.clocks.min(compared + CONTEXT))?;
             }
-            if let Some((answers, outlet)) = outcome.answers.as_mut().zip(outlet) {
+            if let Some((answers, outlet)) = outcome.answers.as_mut().zip(outlet.as_ref()) {
                 *answers +=
                     (0..compared).map(|clock| outlet.beats(|pin| batch.word(clock, pin))).sum::<u64>();
             }

@@ -61,7 +61,7 @@ impl Watcher {
     pub fn new(design: &Design) -> Result<Self> {
         if !design.bus.is_absent() {
             return Err(Error::new("the ports' rules are those of the core itself, not of its AXI wrappers")
-                .help("set axi_stream and axi_lite to false, and `name` to the module inside the wrappers"));
+                .help("leave out axi_stream, axi_lite and numbered_ports, and set `name` to the module inside the wrappers"));
         }
         let most_clocks = design.switch.as_ref().and_then(|switch| switch.clocks_per_decision());
         let Some(contract) = simulated(&design.core).contract(most_clocks) else {
@@ -86,7 +86,7 @@ impl Watcher {
         let checked = self.check_known(&batch, frame).and_then(|()| self.contract.check(frame));
         self.recent.push_back(batch);
         self.clocks += 1;
-        let outlet = self.outlet.filter(|_| !frame.is_high(self.rst));
+        let outlet = self.outlet.as_ref().filter(|_| !frame.is_high(self.rst));
         self.answers += outlet.map_or(0, |outlet| outlet.beats(|pin| frame.words(pin)[0]));
         checked.map_err(|broken| self.breach(broken).map_or_else(Halt::Error, Halt::Breach))
     }
@@ -102,7 +102,10 @@ impl Watcher {
             let always_counts = ["valid", "ready", "dropped"].iter().any(|end| name.ends_with(end));
             // A switch has a valid bit for each part of a port.
             let is_offered = |bit: usize| {
-                self.outlet.is_none_or(|it| frame.field(it.valid, bit * it.valid.width / pin.width, 1) == 1)
+                self.outlet
+                    .as_ref()
+                    .map(Outlet::valid)
+                    .is_none_or(|valid| frame.field(valid, bit * valid.width / pin.width, 1) == 1)
             };
             (0..pin.width).any(|bit| unknown.field(pin, bit, 1) == 1 && (always_counts || is_offered(bit)))
         };
@@ -155,7 +158,7 @@ impl Watcher {
                 progress(self.clocks);
             }
         }
-        let (answers, seconds) = (self.outlet.map(|_| self.answers), start.elapsed().as_secs_f64());
+        let (answers, seconds) = (self.outlet.as_ref().map(|_| self.answers), start.elapsed().as_secs_f64());
         Ok(Outcome { cycles: self.clocks, answers, unreached: Vec::new(), seconds, mismatch: None, breach })
     }
 }

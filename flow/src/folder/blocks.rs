@@ -2,7 +2,7 @@
 
 use arbiloom_hdl::Circuit;
 use arbiloom_hdl::rtl::VerilogFile;
-use arbiloom_spec::bus::INTERFACES;
+use arbiloom_spec::bus::interface;
 use arbiloom_spec::{Direction, Port};
 use itertools::Itertools;
 
@@ -47,7 +47,7 @@ pub fn svg(circuit: &Circuit) -> String {
 
 /// A port's label, the weight of its line, and its side. An AXI interface is one arrow, from its master.
 fn arrow(port: &Port) -> (String, usize, Direction) {
-    match INTERFACES.into_iter().find(|name| port.name.starts_with(&format!("{name}_"))) {
+    match interface(&port.name) {
         Some(name) => {
             (format!("{name}_*"), 5, if name.starts_with('m') { Direction::Output } else { Direction::Input })
         }

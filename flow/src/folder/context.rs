@@ -2,8 +2,8 @@
 
 use arbiloom_hdl::Circuit;
 use arbiloom_hdl::rtl::VerilogFile;
-use arbiloom_spec::bus::{Layout, RegisterMap, Role};
-use arbiloom_spec::{Design, Direction, Port};
+use arbiloom_spec::bus::{FramePorts, Layout, METER_CLOCKS, METER_STRIDE, METER_WORDS, RegisterMap, Role};
+use arbiloom_spec::{Design, Direction, Port, index_bits};
 use itertools::Itertools;
 use minijinja::Value;
 use minijinja::value::Serde;
@@ -46,6 +46,7 @@ pub fn of(design: &Design, circuit: &Circuit, recording: &Recording, figures: Op
         "steps": steps.collect_vec(),
         "beats": bus.beats,
         "streams": streams.collect_vec(),
+        "frames": design.core.frame_ports().map(|it| frames(design, &it)),
         "lite": bus.registers.as_ref().map(registers),
     })))
 }
@@ -63,6 +64,26 @@ fn port(port: &Port) -> serde_json::Value {
     let Port { name, direction, width, doc } = port;
     let range = if *width > 1 { format!("[{}:0] ", width - 1) } else { String::new() };
     json!({ "name": name, "is_input": *direction == Direction::Input, "width": width, "range": range, "doc": doc })
+}
+
+/// What the bench of frames needs. It has the core's vectors, and leaves any other bus idle.
+fn frames(design: &Design, frames: &FramePorts) -> serde_json::Value {
+    let ([inputs, outputs], vectors, ports) = (&frames.sides, frames.vectors(), design.ports());
+    let connections = ports.iter().map(|Port { name, direction, width, .. }| {
+        let net = match design.bus.numbered.iter().find(|part| part.port.name == *name) {
+            Some(part) => format!("{}[{} +: {width}]", part.vector, part.number * width),
+            None if vectors.find(name).is_some() => name.clone(),
+            None if *direction == Direction::Input => format!("{width}'d0"),
+            None => String::new(),
+        };
+        json!({ "port": name, "net": net })
+    });
+    json!({
+        "inputs": inputs.count, "outputs": outputs.count, "classes": frames.classes, "may_drop": frames.may_drop,
+        "beat_bytes": inputs.width("tkeep"), "user_bits": inputs.width("tuser"), "dest_bits": inputs.width("tdest"),
+        "id_bits": outputs.width("tid"), "output_bits": index_bits(outputs.count),
+        "vectors": vectors.iter().skip(1).map(port).collect_vec(), "connections": connections.collect_vec(),
+    })
 }
 
 fn layout(name: &str, layout: &Layout) -> serde_json::Value {
@@ -94,7 +115,16 @@ fn registers(map: &RegisterMap) -> serde_json::Value {
             "q_bits": table.q_bits, "mask": u32::MAX >> (32 - table.q_bits),
         })
     });
-    json!({ "registers": registers.collect_vec(), "table": table, "bytes": 1u32 << map.address_bits() })
+    let meters = map.metered.iter().flat_map(|side| {
+        let name = if side.is_input() { "input" } else { "output" };
+        (0..).zip(METER_WORDS).map(move |(word, (counter, doc))| {
+            json!({ "side": name, "name": counter, "offset": side.meter_base() + 4 * word, "doc": doc })
+        })
+    });
+    json!({
+        "registers": registers.collect_vec(), "table": table, "bytes": 1u32 << map.address_bits(),
+        "meters": meters.collect_vec(), "meter_stride": METER_STRIDE, "meter_clocks": METER_CLOCKS,
+    })
 }
 
 /// A Verilog number of `width` bits.

@@ -93,7 +93,10 @@ impl Folder {
             (format!("scripts/{name}_quartus.tcl"), include_str!("templates/quartus.tcl.j2")),
             (DATASHEET.into(), include_str!("templates/datasheet.md.j2")),
         ];
-        if !design.bus.is_absent() {
+        if design.core.frame_ports().is_some() {
+            templates.push((format!("sim/{name}_frames_tb.v"), include_str!("templates/frames_bench.v.j2")));
+        }
+        if design.bus.stream.is_some() || design.bus.registers.is_some() {
             templates.push((format!("include/{name}.h"), include_str!("templates/header.h.j2")));
         }
         for (path, template) in templates {

@@ -13,7 +13,7 @@ const DIGITS: usize = 64 << 10;
 /// Where it ends even so.
 const CLOCK_LIMIT: usize = 1 << 20;
 const DIGIT_LIMIT: usize = 4 << 20;
-const CHANNELS: [[&str; 2]; 2] = [["in_", "out_"], ["s_axis_t", "m_axis_t"]];
+const CHANNELS: [[&str; 2]; 3] = [["in_", "out_"], ["s_axis_t", "m_axis_t"], ["s00_axis_t", "m00_axis_t"]];
 
 pub struct Recording {
     /// The clocks on which a port changes. Every port is low before the first.

@@ -116,13 +116,7 @@ pub fn preparation(paths: impl IntoIterator<Item = String>, top: &str, clocks: &
 }
 
 fn core_name<'a>(design: &Design, circuit: &'a Circuit) -> &'a str {
-    let name = &design.name;
-    let is_bus =
-        |module: &str| ["", "_packets", "_registers"].iter().any(|end| module == format!("{name}{end}"));
-    let inner = circuit.files.iter().rfind(|file| design.bus.is_absent() || !is_bus(&file.module));
-    &inner.expect("a bus has a core").module
-}
-
-fn top(design: &Design) -> String {
-    format!("{}_proof", design.name)
+    let top = circuit.files.last().expect("a circuit has a top module");
+    // A wrapper places its core first.
+    if design.bus.is_absent() { &top.module } else { &top.children[0].0 }
 }

@@ -96,7 +96,8 @@ pub fn prove(
 
 /// A reset and the slowest whole answer. Within fewer clocks a property can hold because nothing has happened.
 fn shortest_bound(design: &Design) -> usize {
-    1 + design.core.guaranteed_clocks().unwrap_or(0) as usize + design.core.beats().unwrap_or(1)
+    let answer = design.core.guaranteed_clocks().unwrap_or(0) as usize + design.core.beats().unwrap_or(1);
+    design.core.proofs().least_clocks.max(1 + answer)
 }
 
 /// Whether nothing failed, every assertion holds at least to a bound, and every cover is reached.

@@ -1,7 +1,7 @@
 //! The attributes by which Vivado's block designer knows AXI ports for interfaces.
 
 use arbiloom_spec::Ports;
-use arbiloom_spec::bus::INTERFACES;
+use arbiloom_spec::bus::interface;
 use itertools::Itertools;
 
 use crate::rtl::Builder;
@@ -13,8 +13,12 @@ pub fn label(m: &mut Builder, ports: &Ports) {
     };
     let mut present = Vec::new();
     for port in ports.iter() {
-        let Some((prefix, signal)) = port.name.rsplit_once('_') else { continue };
-        let Some(name) = INTERFACES.into_iter().find(|name| *name == prefix) else { continue };
+        let Some(name) = interface(&port.name) else { continue };
+        // Streams that lie side by side in vectors are no one interface.
+        if ports.find(&format!("{name}_tvalid")).is_some_and(|valid| valid.width > 1) {
+            continue;
+        }
+        let signal = &port.name[name.len() + 1..];
         let kind = if name.ends_with("axil") { "aximm" } else { "axis" };
         let protocol = (kind == "aximm" && !present.contains(&name)).then_some("PROTOCOL AXI4LITE");
         let info = format!("interface:{kind}:1.0 {name} {}", signal.to_uppercase());

@@ -5,7 +5,7 @@ use arbiloom_spec::bus::{Event, Register, RegisterMap, Response, Role};
 use arbiloom_spec::index_bits;
 use arbiloom_spec::sarsa::MAX_CLASSES;
 
-use super::table;
+use super::{meters, table};
 use crate::rtl::{BIT, Builder, Module, Value, any, concat, mux, tree, unsigned};
 
 /// A read or a write that has arrived whole.
@@ -14,6 +14,17 @@ pub struct Access {
     pub is_due: Value,
     /// Its address, in words.
     pub word: Value,
+}
+
+/// What serves a range of addresses in its own time.
+pub struct Bridge {
+    /// Whether the address of the read, and of the write, is in the range.
+    pub is_read: Value,
+    pub is_written: Value,
+    pub read_done: Value,
+    pub write_done: Value,
+    /// What the read found, while `read_done` is high.
+    pub entry: Value,
 }
 
 /// The data of a write.
@@ -61,13 +72,14 @@ pub fn module(map: &RegisterMap) -> Module {
         writable.extend(register.is_writable().then_some(is_written));
     }
     let (mut read_done, mut write_done) = (read.is_due.clone(), write.is_due.clone());
-    if let Some(window) = map.table {
-        let table = table::bridge(&mut m, window, &read, &write, &written);
-        read_done = mux(&table.is_read, table.read_done, read_done);
-        write_done = mux(&table.is_written, table.write_done, write_done);
-        words.push(table.entry.extend(32).only_if(&table.is_read));
-        readable.push(table.is_read);
-        writable.push(table.is_written);
+    let table = map.table.map(|window| table::bridge(&mut m, window, &read, &write, &written));
+    let meters = (!map.metered.is_empty()).then(|| meters::bridge(&mut m, &map.metered, &read, &write));
+    for bridge in table.into_iter().chain(meters) {
+        read_done = mux(&bridge.is_read, bridge.read_done, read_done);
+        write_done = mux(&bridge.is_written, bridge.write_done, write_done);
+        words.push(bridge.entry.extend(32).only_if(&bridge.is_read));
+        readable.push(bridge.is_read);
+        writable.push(bridge.is_written);
     }
     let (read_done, write_done) = (m.wire("read_done", read_done), m.wire("write_done", write_done));
 

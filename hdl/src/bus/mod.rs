@@ -3,6 +3,7 @@
 mod contract;
 mod interfaces;
 mod lite;
+mod meters;
 mod packets;
 mod table;
 
@@ -18,7 +19,11 @@ pub fn wrap(design: &Design, core: Module) -> Module {
     if bus.is_absent() {
         return core;
     }
-    let buses = [bus.stream.as_ref().map(|_| "AXI4-Stream"), bus.registers.as_ref().map(|_| "AXI4-Lite")];
+    let buses = [
+        bus.stream.as_ref().map(|_| "AXI4-Stream"),
+        bus.numbered.first().map(|_| "numbered ports"),
+        bus.registers.as_ref().map(|_| "AXI4-Lite"),
+    ];
     let doc = format!("The core behind {}.", itertools::join(buses.into_iter().flatten(), " and "));
     let mut m = Builder::with_ports("bus", doc, &design.ports());
     let core = m.instance("core", &core);
@@ -26,12 +31,18 @@ pub fn wrap(design: &Design, core: Module) -> Module {
     let registers = bus.registers.as_ref().map(|map| m.instance("registers", &lite::module(map)));
     let mut top = Top { m, bus, ports, core, packets, registers };
     top.connect_core();
-    let last_answer_beat = top.last_beat("out");
-    if let Some((stream, packets)) = bus.stream.as_ref().zip(top.packets.clone()) {
-        top.connect_stream(&packets, &stream.answer, &last_answer_beat);
+    let registers = bus.registers.as_ref().zip(top.registers.clone());
+    if let Some((map, registers)) = &registers {
+        top.connect_registers(map, registers);
     }
-    if let Some((map, registers)) = bus.registers.as_ref().zip(top.registers.clone()) {
-        top.connect_registers(map, &registers, &last_answer_beat);
+    if design.core.beats().is_some() {
+        let last_answer_beat = top.last_beat("out");
+        if let Some((stream, packets)) = bus.stream.as_ref().zip(top.packets.clone()) {
+            top.connect_stream(&packets, &stream.answer, &last_answer_beat);
+        }
+        if let Some((map, registers)) = &registers {
+            top.count_problems(map, registers, &last_answer_beat);
+        }
     }
     interfaces::label(&mut top.m, &design.ports());
     top.m.finish()
@@ -53,6 +64,9 @@ impl Top<'_> {
         let is_output = self.ports.find(name).is_some_and(|port| port.direction == Direction::Output);
         let value = match (&self.packets, &self.registers) {
             _ if is_output => self.core.output(name),
+            _ if self.bus.parts(name).next().is_some() => {
+                concat(self.bus.parts(name).map(|part| self.m.port(&part.port.name)))
+            }
             _ if self.bus.passes(name) => self.m.port(name),
             (Some(packets), _) if name.starts_with("in_") => packets.output(name),
             (_, Some(registers)) if name != "out_ready" => registers.output(name),
@@ -72,6 +86,11 @@ impl Top<'_> {
             let value = self.signal(&port.name);
             match port.direction {
                 Direction::Input => self.m.connect(&self.core, &port.name, value),
+                Direction::Output if self.bus.parts(&port.name).next().is_some() => {
+                    for part in self.bus.parts(&port.name) {
+                        self.m.assign(&part.port.name, value.field(part.number, part.port.width));
+                    }
+                }
                 Direction::Output if self.bus.passes(&port.name) => drop(self.m.assign(&port.name, value)),
                 Direction::Output => {}
             }
@@ -93,7 +112,7 @@ impl Top<'_> {
         self.m.assign("m_axis_tlast", is_last);
     }
 
-    fn connect_registers(&mut self, map: &RegisterMap, registers: &Instance, last_answer_beat: &Value) {
+    fn connect_registers(&mut self, map: &RegisterMap, registers: &Instance) {
         for port in map.with_ports(Ports::with_reset()).iter() {
             match port.direction {
                 Direction::Input => self.m.connect(registers, &port.name, self.m.port(&port.name)),
@@ -103,6 +122,12 @@ impl Top<'_> {
         for port in self.ports.outputs().filter(|port| map.serves(&port.name)) {
             self.m.connect(registers, &port.name, self.core.output(&port.name));
         }
+        for port in map.metered.iter().flat_map(meters::watched) {
+            self.m.connect(registers, &port, self.signal(&port));
+        }
+    }
+
+    fn count_problems(&mut self, map: &RegisterMap, registers: &Instance, last_answer_beat: &Value) {
         let last_problem_beat = self.last_beat("in");
         let (taken, answered) = (self.moves("in"), self.moves("out") & last_answer_beat);
         for register in &map.registers {

@@ -3,18 +3,8 @@
 use arbiloom_spec::bus::Window;
 use arbiloom_spec::index_bits;
 
-use super::lite::{Access, Written};
+use super::lite::{Access, Bridge, Written};
 use crate::rtl::{BIT, Builder, Value, mux, unsigned};
-
-pub struct Bridge {
-    /// Whether the address of the read, and of the write, is an entry's.
-    pub is_read: Value,
-    pub is_written: Value,
-    pub read_done: Value,
-    pub write_done: Value,
-    /// What the read found, while `read_done` is high.
-    pub entry: Value,
-}
 
 pub fn bridge(m: &mut Builder, window: Window, read: &Access, write: &Access, written: &Written) -> Bridge {
     let ready = m.input("table_ready", BIT, "the core takes the request");

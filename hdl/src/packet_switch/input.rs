@@ -70,6 +70,10 @@ pub fn module(spec: &PacketSwitch) -> Module {
         &writer.output("stored"),
         &address(&reader),
     );
+    m.comment(
+        "Block RAM answers late in its clock, so this register stays beside it, and the next one travels.",
+    );
+    let read = m.delay("beat_read", read);
     let leaving = m.delay("beat_out", read);
     let [read_for, leaving_for] = ["read_for", "leaving_for"].map(|name| m.register(name, sizes.row));
     m.next(&read_for).reset(0).otherwise(reader.output("sending"));
@@ -81,7 +85,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
         m.output(port, writer.output(port), doc);
     }
     m.output("leaving", leaving, "a beat for the crossbar");
-    m.output("sending", leaving_for, "the output that it is for, if there is one");
+    m.output("sending", leaving_for, "the output that the next is for, if there is one");
     m.output("wanted", wanted, "by class and then by output, the queues that have a page");
     m.output("is_served", served, "likewise, the class that each output would get");
     for (port, doc) in [

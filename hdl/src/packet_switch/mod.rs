@@ -1,6 +1,7 @@
 //! A whole AXI4-Stream switch.
 
 mod adviser;
+mod contract;
 mod input;
 mod lists;
 mod matcher;
@@ -29,8 +30,7 @@ impl Hardware for PacketSwitch {
         let matched = schedule(&mut m, self, &inputs, &outputs);
 
         m.section("The ports");
-        let fields =
-            [("tdata", self.data_bits), ("tkeep", self.keep_bits()), ("tuser", self.user_bits), ("tlast", 1)];
+        let fields = self.beat_fields();
         m.each("each_input", self.inputs, |m, i| {
             let input = m.place(&inputs, i);
             m.connect(&input, "tvalid", m.port("s_axis_tvalid").bit(i));
@@ -60,6 +60,10 @@ impl Hardware for PacketSwitch {
         m.assign("m_axis_tvalid", outputs.output("tvalid").whole());
         m.assign("m_axis_tid", outputs.output("tid").whole());
         m.finish()
+    }
+
+    fn contract(&self) -> Option<Module> {
+        Some(contract::module(self))
     }
 }
 

@@ -15,13 +15,13 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let (beat, id) = (Sizes::of(spec).beat, unsigned(index_bits(spec.inputs)));
     let beats = m.input("beats", unsigned(spec.inputs * beat.width), "what each input has read");
     let sending =
-        m.input("sending", unsigned(spec.inputs), "the input whose beat is for this output, if any");
+        m.input("sending", unsigned(spec.inputs), "the input whose next beat is for this output, if any");
     let ready = m.input("tready", BIT, "the beat on offer is taken");
 
     m.section("The crossbar");
-    let offered = |i: &_| concat([beats.field(i, beat.width), Operand::typed(i, id)]).only_if(sending.bit(i));
-    let chosen = m.tree("chosen", spec.inputs, offered, |a, b| a | b);
-    let (crossed, arrives) = (m.delay("crossed", chosen), m.register("arrives", BIT));
+    let (chosen, arrives) = (m.delay("chosen_input", &sending), m.register("arrives", BIT));
+    let offered = |i: &_| concat([beats.field(i, beat.width), Operand::typed(i, id)]).only_if(chosen.bit(i));
+    let crossed = m.tree("crossed", spec.inputs, offered, |a, b| a | b);
     m.next(&arrives).reset(0).otherwise(sending.any());
 
     m.section("The FIFO");

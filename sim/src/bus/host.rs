@@ -1,7 +1,7 @@
 //! A random AXI4-Lite master. Its five channels stall independently, so address and data are skewed.
 
 use arbiloom_spec::Ports;
-use arbiloom_spec::bus::RegisterMap;
+use arbiloom_spec::bus::{METER_STRIDE, RegisterMap};
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
@@ -59,7 +59,7 @@ impl Host {
         }
     }
 
-    /// Mostly a register or an entry; sometimes one bit away from one, or anywhere.
+    /// Mostly a register, an entry or a counter; sometimes one bit away from one, or anywhere.
     fn address(&mut self) -> u32 {
         let random = &mut self.random;
         let aimed = match self.map.table.filter(|_| random.random()) {
@@ -68,7 +68,10 @@ impl Host {
                 let entry = random.random_range(0..table.entries as u32) >> (8 * random.random_range(0..2));
                 table.base() + table.stride() * random.random_range(0..table.links as u32) + 4 * entry
             }
-            None => self.map.registers.choose(random).map_or(0, |register| register.offset),
+            None => match self.map.metered.choose(random).filter(|_| random.random_ratio(7, 8)) {
+                Some(side) => side.meter_base() + random.random_range(0..METER_STRIDE * side.count as u32),
+                None => self.map.registers.choose(random).map_or(0, |register| register.offset),
+            },
         };
         match random.random_range(0..8) {
             0 => random.next_u32(),

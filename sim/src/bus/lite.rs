@@ -3,6 +3,7 @@
 use arbiloom_spec::Ports;
 use arbiloom_spec::bus::{Register, RegisterMap, Response, Role};
 
+use super::meters::Meter;
 use super::table::{Bridge, Done};
 use super::wiring::Axil;
 use crate::{Frame, Pin};
@@ -11,6 +12,7 @@ pub struct Slave {
     pins: Axil,
     words: Vec<Word>,
     table: Option<Bridge>,
+    meters: Vec<Meter>,
     channels: Channels,
 }
 
@@ -28,6 +30,8 @@ struct Channels {
     write_address: Option<u32>,
     write_data: Option<Written>,
     read_address: Option<u32>,
+    /// What that read found in a meter on the last clock.
+    sampled: Option<u32>,
     write_reply: Reply,
     read_reply: Reply,
 }
@@ -58,6 +62,7 @@ impl Slave {
             pins: Axil::new(top),
             words: map.registers.iter().map(word).collect(),
             table: map.table.map(|window| Bridge::new(window, core)),
+            meters: map.metered.iter().flat_map(|side| Meter::of_side(side, core)).collect(),
             channels: Channels::default(),
         }
     }
@@ -65,6 +70,7 @@ impl Slave {
     pub fn reset(&mut self) {
         self.words.iter_mut().for_each(|word| (word.value, word.pending) = (word.register.reset(), 0));
         self.table.iter_mut().for_each(Bridge::reset);
+        self.meters.iter_mut().for_each(Meter::reset);
         self.channels = Channels::default();
     }
 
@@ -94,16 +100,26 @@ impl Slave {
 
     /// `steps` is what this clock adds to each register.
     pub fn tick(&mut self, top: &Frame, core: &Frame, steps: impl Iterator<Item = u32>) {
-        let Self { pins, words, table, channels } = self;
+        let Self { pins, words, table, meters, channels } = self;
         let read = channels.read_address.filter(|_| !channels.read_reply.is_offered);
         let write =
             channels.write_address.zip(channels.write_data).filter(|_| !channels.write_reply.is_offered);
         let done = table.as_mut().and_then(|table| table.tick(core, read, write));
         let in_table = |address| table.as_ref().and_then(|table| table.locate(address)).is_some();
 
+        let metered = |address| meters.iter().find_map(|meter| meter.read(address));
+        let (sampling, clears) =
+            (read.and_then(metered), write.and_then(|(address, _)| metered(address)).is_some());
+        meters.iter_mut().for_each(|meter| meter.tick(core, write.map(|(address, _)| address)));
+
         channels.read_reply.is_offered &= !top.is_high(pins.r.ready);
         let found = match (read, &done) {
             (_, Some(Done::Read(entry))) => Some(Some(*entry)),
+            _ if channels.sampled.is_some() => Some(channels.sampled.take()),
+            _ if sampling.is_some() => {
+                channels.sampled = sampling;
+                None
+            }
             (Some(address), _) if !in_table(address) => {
                 Some(words.iter().find(|word| word.register.offset == address).map(|word| word.value))
             }
@@ -116,7 +132,7 @@ impl Slave {
         }
 
         channels.write_reply.is_offered &= !top.is_high(pins.b.ready);
-        let mut has_landed = matches!(done, Some(Done::Write));
+        let mut has_landed = clears || matches!(done, Some(Done::Write));
         for (word, step) in words.iter_mut().zip(steps) {
             let (register, pending) = (&word.register, std::mem::replace(&mut word.pending, step));
             word.value = match write {

@@ -2,6 +2,7 @@
 
 mod host;
 mod lite;
+mod meters;
 mod model;
 mod packets;
 mod stimulus;

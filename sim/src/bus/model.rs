@@ -7,7 +7,7 @@ use arbiloom_spec::{Design, Direction};
 
 use super::lite::Slave;
 use super::packets::Packets;
-use super::wiring::{self, Axis, Handshake};
+use super::wiring::{self, Axis, Handshake, Wire};
 use crate::{Frame, Model, Parts, Pin};
 
 pub struct Wrapped {
@@ -16,10 +16,10 @@ pub struct Wrapped {
     inside: RefCell<Frame>,
     rst: Pin,
     low_in_reset: Vec<Pin>,
-    inputs: Vec<(Pin, Pin)>,
-    outputs: Vec<(Pin, Pin)>,
-    problems: Side,
-    answers: Side,
+    inputs: Vec<Wire>,
+    outputs: Vec<Wire>,
+    /// For problems and for answers, if the core has them.
+    sides: Option<[Side; 2]>,
     stream: Option<([Axis; 2], Packets)>,
     slave: Option<Slave>,
     /// For each register, the event that it counts and the core's port that decides by how much.
@@ -46,7 +46,10 @@ impl Wrapped {
             };
             Some((event, port.map(|name| Pin::new(&ports, name))))
         });
-        let handshakes = top.outputs().filter(|port| is_low_in_reset(&port.name));
+        let is_the_cores =
+            |name: &str| ports.find(name).is_some() || bus.numbered.iter().any(|it| it.port.name == name);
+        let handshakes =
+            top.outputs().filter(|port| is_low_in_reset(&port.name) && !is_the_cores(&port.name));
         Self {
             core,
             inside: Frame::new(&ports).into(),
@@ -54,8 +57,7 @@ impl Wrapped {
             low_in_reset: handshakes.map(|port| Pin::new(&top, &port.name)).collect(),
             inputs: wiring::passed(design, Direction::Input),
             outputs: wiring::passed(design, Direction::Output),
-            problems: side("in_"),
-            answers: side("out_"),
+            sides: design.core.beats().map(|_| ["in_", "out_"].map(side)),
             stream: Axis::both(design).zip(bus.stream.as_ref().map(Packets::new)),
             slave: bus.registers.as_ref().map(|map| Slave::new(map, &top, &ports)),
             counters: counters.collect(),
@@ -66,26 +68,27 @@ impl Wrapped {
 impl Model for Wrapped {
     fn settle(&self, top: &mut Frame) {
         let core = &mut *self.inside.borrow_mut();
-        let (problems, answers) = (self.problems.handshake, self.answers.handshake);
-        self.inputs.iter().for_each(|&(outer, inner)| core.copy(inner, top, outer));
-        if let Some(([input, output], packets)) = &self.stream {
-            core.set(problems.valid, !packets.checked.is_empty());
+        let stream = self.stream.as_ref().zip(self.sides.as_ref());
+        self.inputs.iter().for_each(|wire| wire.inwards(top, core));
+        if let Some((([input, output], packets), [problems, answers])) = stream {
+            core.set(problems.handshake.valid, !packets.checked.is_empty());
             packets.checked.front().into_iter().for_each(|beat| input.unpack(beat, core));
-            core.copy(answers.ready, top, output.handshake.ready);
+            core.copy(answers.handshake.ready, top, output.handshake.ready);
         }
         self.slave.iter().for_each(|slave| slave.settle(top, core));
-        let is_paused = self.slave.as_ref().is_some_and(Slave::pauses);
-        core.set(problems.valid, core.is_high(problems.valid) && !is_paused);
+        let paused = self.sides.as_ref().filter(|_| self.slave.as_ref().is_some_and(Slave::pauses));
+        let paused = paused.map(|[problems, _]| problems.handshake);
+        paused.inspect(|problems| core.set(problems.valid, false));
         self.core.settle(core);
 
-        let was_ready = core.is_high(problems.ready);
-        core.set(problems.ready, was_ready && !is_paused);
-        self.outputs.iter().for_each(|&(outer, inner)| top.copy(outer, core, inner));
-        core.set(problems.ready, was_ready);
-        if let Some(([input, output], packets)) = &self.stream {
+        let hidden = paused.map(|problems| problems.ready).filter(|&ready| core.is_high(ready));
+        hidden.inspect(|&ready| core.set(ready, false));
+        self.outputs.iter().for_each(|wire| wire.outwards(core, top));
+        hidden.inspect(|&ready| core.set(ready, true));
+        if let Some((([input, output], packets), [_, answers])) = stream {
             top.set(input.handshake.ready, packets.has_room());
-            top.copy(output.handshake.valid, core, answers.valid);
-            top.set(output.last, self.answers.is_last());
+            top.copy(output.handshake.valid, core, answers.handshake.valid);
+            top.set(output.last, answers.is_last());
             top.fill(output.keep, || u32::MAX);
             output.pack(core, top, 0);
         }
@@ -101,8 +104,9 @@ impl Model for Wrapped {
     fn tick(&mut self, top: &Frame) {
         let core = &*self.inside.get_mut();
         self.core.tick(core);
-        let is_taken = self.problems.handshake.moves(core);
-        let (ends_problem, ends_answer) = (self.problems.advance(core), self.answers.advance(core));
+        let is_taken = self.sides.as_ref().is_some_and(|[problems, _]| problems.handshake.moves(core));
+        let ends = self.sides.as_mut().map(|sides| sides.each_mut().map(|side| side.advance(core)));
+        let [ends_problem, ends_answer] = ends.unwrap_or_default();
         let mut is_dropped = false;
         if let Some(([input, _], packets)) = &mut self.stream {
             packets.checked.drain(..usize::from(is_taken));
@@ -127,7 +131,7 @@ impl Model for Wrapped {
             slave.tick(top, core, steps);
         }
         if top.is_high(self.rst) {
-            (self.problems.beat, self.answers.beat) = (0, 0);
+            self.sides.iter_mut().flatten().for_each(|side| side.beat = 0);
             self.stream.iter_mut().for_each(|(_, packets)| packets.reset());
             self.slave.iter_mut().for_each(Slave::reset);
         }

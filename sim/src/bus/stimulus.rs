@@ -4,7 +4,7 @@ use arbiloom_spec::{Design, Direction, Result};
 use rand::{Rng, RngExt};
 
 use super::host::Host;
-use super::wiring::{self, Axis, Handshake};
+use super::wiring::{self, Axis, Handshake, Wire};
 use crate::random::{self, Random};
 use crate::{Frame, Pin, Stimulus};
 
@@ -18,8 +18,8 @@ pub struct Surroundings {
     /// The ports as the core's stimulus sees them.
     inside: Frame,
     rst: Pin,
-    inputs: Vec<(Pin, Pin)>,
-    outputs: Vec<(Pin, Pin)>,
+    inputs: Vec<Wire>,
+    outputs: Vec<Wire>,
     sender: Option<Sender>,
     host: Option<Host>,
 }
@@ -69,10 +69,10 @@ impl Surroundings {
 impl Stimulus for Surroundings {
     fn drive(&mut self, top: &mut Frame) -> Result<()> {
         let (core, was_reset) = (&mut self.inside, top.is_high(self.rst));
-        self.inputs.iter().chain(&self.outputs).for_each(|&(outer, inner)| core.copy(inner, top, outer));
+        self.inputs.iter().chain(&self.outputs).for_each(|wire| wire.inwards(top, core));
         self.sender.iter_mut().for_each(|sender| sender.observe(top, core, was_reset));
         self.core.drive(core)?;
-        self.inputs.iter().for_each(|&(outer, inner)| top.copy(outer, core, inner));
+        self.inputs.iter().for_each(|wire| wire.outwards(core, top));
         self.sender.iter_mut().for_each(|sender| sender.drive(top, core, was_reset));
         self.host.iter_mut().for_each(|host| host.drive(top, was_reset));
         Ok(())

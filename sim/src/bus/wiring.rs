@@ -37,11 +37,37 @@ pub struct Axil {
     pub rresp: Pin,
 }
 
-/// The ports that the top module and the core share in one direction, as pairs of pins in that order.
-pub fn passed(design: &Design, direction: Direction) -> Vec<(Pin, Pin)> {
-    let (top, core) = (design.ports(), design.core.ports());
-    let shared = core.iter().filter(|port| port.direction == direction && design.bus.passes(&port.name));
-    shared.map(|port| (Pin::new(&top, &port.name), Pin::new(&core, &port.name))).collect()
+/// A port of the top module that is a port of the core, or one stream's share of it.
+pub struct Wire {
+    outer: Pin,
+    inner: Pin,
+    number: usize,
+}
+
+/// Those that go in one direction.
+pub fn passed(design: &Design, direction: Direction) -> Vec<Wire> {
+    let (bus, top, core) = (&design.bus, design.ports(), design.core.ports());
+    let whole = core.iter().filter(|port| bus.passes(&port.name) && top.find(&port.name).is_some());
+    let whole = whole.map(|port| (port, &port.name, 0));
+    let parts = bus.numbered.iter().map(|part| (&part.port, &part.vector, part.number));
+    let wires = whole.chain(parts).filter(|(port, ..)| port.direction == direction);
+    wires
+        .map(|(port, inner, number)| Wire {
+            outer: Pin::new(&top, &port.name),
+            inner: Pin::new(&core, inner),
+            number,
+        })
+        .collect()
+}
+
+impl Wire {
+    pub fn inwards(&self, top: &Frame, core: &mut Frame) {
+        core.copy_bits((self.inner, self.number * self.outer.width), top, (self.outer, 0), self.outer.width);
+    }
+
+    pub fn outwards(&self, core: &Frame, top: &mut Frame) {
+        top.copy_bits((self.outer, 0), core, (self.inner, self.number * self.outer.width), self.outer.width);
+    }
 }
 
 impl Handshake {

@@ -7,7 +7,10 @@ use super::{Quantity, Subject};
 pub const SUBJECT: Subject = Subject {
     usual_trials: 1000,
     draws_matrices: true,
-    shapes_problem: |key| is_among(key, &["ports", "seed", "input", "axi_stream", "axi_lite", "mapping"]),
+    shapes_problem: |key| {
+        is_among(key, &["ports", "seed", "input", "axi_stream", "axi_lite", "numbered_ports", "mapping"])
+    },
+    limits: &["max_iterations"],
     has_rivals: true,
     ..Subject::new("crossbar", MEASURES)
 };

@@ -11,6 +11,7 @@ pub const SUBJECT: Subject = Subject {
             && !key.ends_with("levels")
             && !key.ends_with("sees_arrivals")
     },
+    limits: &["max_arrivals"],
     ..Subject::new("sarsa", MEASURES)
 };
 

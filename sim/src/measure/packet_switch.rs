@@ -10,6 +10,7 @@ pub const SUBJECT: Subject = Subject {
     usual_trials: 1,
     trace_key: Some("traffic"),
     shapes_problem: |key| (switch::SUBJECT.shapes_problem)(key) || is_among(key, SURROUNDINGS),
+    limits: &["buffer_bytes"],
     yardsticks: &["fifo"],
     ..Subject::new("packet-switch", MEASURES)
 };

@@ -15,6 +15,8 @@ pub struct Subject {
     pub trace_key: Option<&'static str>,
     /// Whether a dotted key changes what is asked of the core, so that designs which differ in it do not compete.
     pub shapes_problem: fn(&str) -> bool,
+    /// The keys of deadlines and buffers: less of one is cheaper, and more changes nothing once it is never reached.
+    pub limits: &'static [&'static str],
     /// Whether the rival crossbar cores can take the same trials.
     pub has_rivals: bool,
     /// The values of `fabric` that are shown beside the core.
@@ -34,6 +36,7 @@ impl Subject {
             draws_matrices: false,
             trace_key: None,
             shapes_problem: |key| key == "seed",
+            limits: &[],
             has_rivals: false,
             yardsticks: &[],
         }

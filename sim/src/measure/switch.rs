@@ -8,6 +8,7 @@ pub const SUBJECT: Subject = Subject {
     usual_trials: 1,
     trace_key: Some("traffic"),
     shapes_problem: |key| (crossbar::SUBJECT.shapes_problem)(key) || is_among(key, SURROUNDINGS),
+    limits: &["max_iterations", "input_buffer", "output_buffer"],
     has_rivals: true,
     yardsticks: &["max-weight", "output-queued"],
     ..Subject::new("switch", MEASURES)

@@ -68,24 +68,16 @@ impl StreamPins {
             user: frame.field(self.user, port, self.user_bits),
             is_last: frame.field(self.last, port, 1) == 1,
         };
-        let (bits, count) = self.pieces();
-        for piece in 0..count {
-            payload.data[piece * bits / 64] |=
-                frame.field(self.data, port * count + piece, bits) << (piece * bits % 64);
+        for (word, (low, bits)) in payload.data.iter_mut().zip(self.data_words(port)) {
+            *word = frame.bits(self.data, low, bits);
         }
         (payload, frame.field(self.tag, port, self.tag_bits) as u8)
     }
 
     /// Bits past each port's width are left out.
     pub fn write(&self, frame: &mut Frame, port: usize, payload: &Payload, tag: u8) {
-        let (bits, count) = self.pieces();
-        for piece in 0..count {
-            frame.set_field(
-                self.data,
-                port * count + piece,
-                bits,
-                payload.data[piece * bits / 64] >> (piece * bits % 64),
-            );
+        for (&word, (low, bits)) in payload.data.iter().zip(self.data_words(port)) {
+            frame.set_bits(self.data, low, bits, word);
         }
         frame.set_field(self.keep, port, self.data_bits / 8, payload.keep);
         frame.set_field(self.user, port, self.user_bits, payload.user);
@@ -93,10 +85,10 @@ impl StreamPins {
         frame.set_field(self.tag, port, self.tag_bits, tag.into());
     }
 
-    /// The width and number of the equal pieces, each within a word, that `tdata` moves in.
-    fn pieces(&self) -> (usize, usize) {
-        let bits = 1 << self.data_bits.trailing_zeros().min(6);
-        (bits, self.data_bits / bits)
+    /// The first bit and the width of each word of a port's `tdata`.
+    fn data_words(&self, port: usize) -> impl Iterator<Item = (usize, usize)> {
+        let bits = self.data_bits;
+        (0..bits).step_by(64).map(move |low| (port * bits + low, (bits - low).min(64)))
     }
 }
 

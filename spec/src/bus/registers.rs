@@ -1,5 +1,7 @@
 //! The one description of the AXI4-Lite registers. A register has the same offset in every core.
 
+use super::Side;
+use super::meters::METER_ADDRESS_BITS;
 use crate::crossbar::Crossbar;
 use crate::sarsa::Sarsa;
 use crate::{Core, Ports, index_bits};
@@ -13,6 +15,8 @@ const REGISTER_ADDRESS_BITS: usize = 6;
 pub struct RegisterMap {
     pub registers: Vec<Register>,
     pub table: Option<Window>,
+    /// The streams whose frames and bytes are counted.
+    pub metered: Vec<Side>,
 }
 
 /// A word of 32 bits. Those outside its fields read as zero.
@@ -74,10 +78,19 @@ pub enum Response {
 
 impl RegisterMap {
     pub(super) fn new(core: &Core, has_stream: bool) -> Self {
-        let mut map = Self { registers: Vec::new(), table: None };
+        let mut map = Self { registers: Vec::new(), table: None, metered: Vec::new() };
         map.word("id", 0x00, Role::Constant, 32, SIGNATURE, "\"ARBL\" in ASCII");
-        map.counter("problems", 0x20, Event::Problem, "problems that the core has taken");
-        map.counter("answers", 0x24, Event::Answer(None), "answers that have been taken from it");
+        if core.beats().is_some() {
+            map.counter("problems", 0x20, Event::Problem, "problems that the core has taken");
+            map.counter("answers", 0x24, Event::Answer(None), "answers that have been taken from it");
+        }
+        if let Some(frames) = core.frame_ports() {
+            let [inputs, outputs] = &frames.sides;
+            let sizes = [inputs.count, outputs.count, frames.classes, inputs.width("tkeep")];
+            let names = ["inputs", "outputs", "classes", "beat_bytes"];
+            map.shape(&std::array::from_fn::<_, 4, _>(|field| (names[field], 8, sizes[field])));
+            map.metered = frames.sides.into();
+        }
         if has_stream {
             map.counter("dropped_packets", 0x30, Event::DroppedPacket, "malformed packets");
         }
@@ -88,7 +101,8 @@ impl RegisterMap {
 
     /// The width of a byte address.
     pub fn address_bits(&self) -> usize {
-        self.table.map_or(REGISTER_ADDRESS_BITS, |table| table.base().ilog2() as usize + 1)
+        let plain = if self.metered.is_empty() { REGISTER_ADDRESS_BITS } else { METER_ADDRESS_BITS };
+        self.table.map_or(plain, |table| table.base().ilog2() as usize + 1)
     }
 
     /// Whether the registers stand in for this port of the core.

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use crate::Ports;
-use crate::bus::RegisterMap;
+use crate::bus::{FramePorts, RegisterMap};
 
 /// Topics for a datasheet, each with plain sentences about this design.
 pub type Facts = Vec<(&'static str, String)>;
@@ -31,8 +31,13 @@ pub trait Described: Debug + Send + Sync {
     }
 
     /// The beats in a problem and in an answer, if it takes them on `in_valid` and gives them on
-    /// `out_valid`. Only such a core can stand behind the bus wrappers.
+    /// `out_valid`. Such a core can stand behind the bus wrappers.
     fn beats(&self) -> Option<usize> {
+        None
+    }
+
+    /// Its streams, if it moves frames. Such a core can have numbered ports, and counters for each.
+    fn frame_ports(&self) -> Option<FramePorts> {
         None
     }
 
@@ -66,4 +71,12 @@ pub struct ProofPlan {
     pub is_too_large: bool,
     /// Sizes to try in turn for whatever is still open. Each gives the most that some keys may be.
     pub small_sizes: Vec<Vec<(&'static str, i64)>>,
+    /// A bound shorter than this shows nothing. A core with a guarantee need not give it.
+    pub least_clocks: usize,
+}
+
+impl ProofPlan {
+    pub fn new(is_too_large: bool, small_sizes: Vec<Vec<(&'static str, i64)>>) -> Self {
+        Self { is_too_large, small_sizes, least_clocks: 0 }
+    }
 }

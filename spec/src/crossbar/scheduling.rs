@@ -85,7 +85,7 @@ pub trait Scheduling: Debug {
         // A claim of optimality is about the whole solve, so it is first tried with no earlier deadline.
         let whole = self.can_prove().then(|| small(3, 2));
         let small_sizes = whole.into_iter().chain([cut_short(3, 2), cut_short(2, 1)]).collect();
-        ProofPlan { is_too_large: self.shape().ports > 16, small_sizes }
+        ProofPlan::new(self.shape().ports > 16, small_sizes)
     }
 
     /// Its own ports.

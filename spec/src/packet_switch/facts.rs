@@ -1,8 +1,9 @@
 //! What the switch says of itself.
 
-use super::{FIRST_BEAT_CLOCKS, PAGE_BEATS, PacketSwitch, WhenFull};
+use super::{FIRST_BEAT_CLOCKS, PAGE_BEATS, PacketSwitch, STORED_FRAME_CLOCKS, WhenFull};
+use crate::bus::{FramePorts, Side};
 use crate::switch::Fabric;
-use crate::{Described, Facts, Ports, ProofPlan, index_bits};
+use crate::{Described, Direction, Facts, Port, Ports, ProofPlan, index_bits};
 
 impl Described for PacketSwitch {
     fn title(&self) -> &'static str {
@@ -17,28 +18,11 @@ impl Described for PacketSwitch {
     }
 
     fn ports(&self) -> Ports {
-        let (inputs, outputs) = (self.inputs, self.outputs);
-        let each = |what: &str, bits: usize| format!("{what}; port n at [n*{bits} +: {bits}]");
-        let (data, keep, user) = (self.data_bits, self.keep_bits(), self.user_bits);
-        let (dest, id) = (self.dest_bits(), index_bits(inputs));
-        let bad = if self.when_full == WhenFull::Drop { "; bit 0 of the last marks a bad frame" } else { "" };
-        let class = if self.classes > 1 { ", and above it the class (0 is the most urgent)" } else { "" };
-        Ports::with_reset()
-            .input("s_axis_tvalid", inputs, "each input offers a beat")
-            .output("s_axis_tready", inputs, "it is taken on a clock where both are high")
-            .input("s_axis_tdata", inputs * data, each("its bytes", data))
-            .input("s_axis_tkeep", inputs * keep, each("which of them count", keep))
-            .input("s_axis_tuser", inputs * user, each(&format!("carried with every beat{bad}"), user))
-            .input("s_axis_tlast", inputs, "it ends its frame")
-            .input("s_axis_tdest", inputs * dest, each(&format!("on a first beat, the output{class}"), dest))
-            .output("m_axis_tvalid", outputs, "each output offers a beat, which holds still until taken")
-            .input("m_axis_tready", outputs, "it is taken on a clock where both are high")
-            .output("m_axis_tdata", outputs * data, each("its bytes", data))
-            .output("m_axis_tkeep", outputs * keep, each("which of them count", keep))
-            .output("m_axis_tuser", outputs * user, each("as it came in", user))
-            .output("m_axis_tlast", outputs, "it ends its frame")
-            .output("m_axis_tid", outputs * id, each("the input that it came from", id))
-            .output("dropped", inputs, "high for a clock for each frame that an input drops")
+        self.streams().vectors()
+    }
+
+    fn frame_ports(&self) -> Option<FramePorts> {
+        Some(self.streams())
     }
 
     fn facts(&self) -> Facts {
@@ -59,8 +43,9 @@ impl Described for PacketSwitch {
             ),
             WhenFull::Drop => (
                 "A frame is dropped if it does not fit, or if its queue already has as many pages as are free.",
-                "Frames are stored whole, and leave an empty switch 16 clocks after their last beat came."
-                    .into(),
+                format!(
+                    "Frames are stored whole, and leave an empty switch {STORED_FRAME_CLOCKS} clocks after their last beat came."
+                ),
             ),
         };
         let guide = self.guide.as_ref().map_or("None: free ports pair round robin.".into(), |(guide, period)| {
@@ -112,6 +97,46 @@ impl Described for PacketSwitch {
     fn proofs(&self) -> ProofPlan {
         let sizes = [("ports", 2), ("inputs", 2), ("outputs", 2), ("data_bits", 8), ("user_bits", 1)];
         let small = sizes.into_iter().chain([("buffer_bytes", 16), ("priority_bits", 1), ("patience", 4)]);
-        ProofPlan { is_too_large: true, small_sizes: vec![small.collect()] }
+        // A reset, and then a frame that goes on into a second page.
+        let least_clocks = 2 + FIRST_BEAT_CLOCKS + PAGE_BEATS + 1;
+        ProofPlan { is_too_large: true, small_sizes: vec![small.collect()], least_clocks }
+    }
+}
+
+impl PacketSwitch {
+    fn streams(&self) -> FramePorts {
+        let may_drop = self.when_full == WhenFull::Drop;
+        let bad = if may_drop { "; bit 0 of a last beat's marks a bad frame" } else { "" };
+        let class = if self.classes > 1 { ", and above it the class (0 is the most urgent)" } else { "" };
+        let side = |letter, count, [along, against]: [Direction; 2], user: &str, tag: (&str, usize, &str)| {
+            let signals = [
+                ("tvalid", 1, "a beat is offered, and holds still until taken"),
+                ("tready", 1, "it is taken on a clock where both are high"),
+                ("tdata", self.data_bits, "its bytes"),
+                ("tkeep", self.keep_bits(), "which of them count"),
+                ("tuser", self.user_bits, user),
+                ("tlast", 1, "it ends its frame"),
+                tag,
+            ];
+            let signals = signals.map(|(name, width, doc)| {
+                let direction = if name == "tready" { against } else { along };
+                Port { name: name.into(), direction, width, doc: doc.into() }
+            });
+            Side { letter, count, signals: signals.into() }
+        };
+        let (user, dest) =
+            (format!("carried with every beat{bad}"), format!("on a first beat, the output{class}"));
+        let id = ("tid", index_bits(self.inputs), "the input that it came from");
+        let sides = [
+            side(
+                's',
+                self.inputs,
+                [Direction::Input, Direction::Output],
+                &user,
+                ("tdest", self.dest_bits(), &dest),
+            ),
+            side('m', self.outputs, [Direction::Output, Direction::Input], "as it came in", id),
+        ];
+        FramePorts { sides, classes: self.classes, may_drop }
     }
 }

@@ -27,6 +27,8 @@ pub const START_BEATS: usize = 14;
 pub const RELEASE_BEATS: usize = 5;
 /// From taking a frame's first beat to offering it, in an empty switch that does not drop.
 pub const FIRST_BEAT_CLOCKS: usize = 12;
+/// From taking a frame's last beat to offering its first, in an empty switch that drops.
+pub const STORED_FRAME_CLOCKS: usize = 16;
 const MAX_BUFFER_BEATS: usize = 1 << 20;
 
 #[derive(Debug, Clone)]
@@ -102,9 +104,13 @@ impl PacketSwitch {
         self.data_bits / 8
     }
 
-    /// `tdata`, `tkeep`, `tuser` and `tlast`, from the low bits up.
+    /// What a beat carries, from the low bits up.
+    pub fn beat_fields(&self) -> [(&'static str, usize); 4] {
+        [("tdata", self.data_bits), ("tkeep", self.keep_bits()), ("tuser", self.user_bits), ("tlast", 1)]
+    }
+
     pub fn beat_bits(&self) -> usize {
-        self.data_bits + self.keep_bits() + self.user_bits + 1
+        self.beat_fields().iter().map(|(_, bits)| bits).sum()
     }
 
     pub fn output_bits(&self) -> usize {

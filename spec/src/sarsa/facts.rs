@@ -43,6 +43,7 @@ impl Described for Sarsa {
 
     fn proofs(&self) -> ProofPlan {
         ProofPlan {
+            least_clocks: 0,
             is_too_large: self.entries() * self.links * self.q_bits > MOST_PROVABLE_BITS,
             small_sizes: vec![vec![("q_bits", 6), ("links", 2), ("replay", 1)]],
         }

@@ -112,7 +112,7 @@ impl Results {
             }
             // A limit that is never reached changes nothing, and is enough.
             let measures = study.subject.measures.iter().map(|it| it.name).collect_vec();
-            (!is_limit(key) && !self.changes_along(at, &measures)).then(|| {
+            (!study.subject.limits.contains(&key) && !self.changes_along(at, &measures)).then(|| {
                 format!("{key} changes no measured figure here. Bound it with --require, or do not vary it.")
             })
         };
@@ -203,13 +203,10 @@ impl Results {
             .then_with(|| self.parts(a).cmp(&self.parts(b)))
             .then_with(|| by_all(&mut widths.clone()))
             .then(self.rows[a].size.cmp(&self.rows[b].size))
-            .then_with(|| by_all(&mut keys().filter(|&key| key == "ports" || is_limit(key))))
+            .then_with(|| {
+                by_all(&mut keys().filter(|key| *key == "ports" || study.subject.limits.contains(key)))
+            })
             .then_with(|| by_all(&mut self.quality().map(|quality| quality.name).into_iter().chain(keys())))
             .then_with(|| study.name(a).cmp(&study.name(b)))
     }
-}
-
-/// A deadline or a buffer: less of it is cheaper, and more changes nothing once it is never reached.
-fn is_limit(key: &str) -> bool {
-    key.starts_with("max_") || key.contains("buffer")
 }
