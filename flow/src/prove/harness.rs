@@ -120,3 +120,7 @@ fn core_name<'a>(design: &Design, circuit: &'a Circuit) -> &'a str {
     // A wrapper places its core first.
     if design.bus.is_absent() { &top.module } else { &top.children[0].0 }
 }
+
+fn top(design: &Design) -> String {
+    format!("{}_proof", design.name)
+}
