@@ -89,10 +89,11 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         (false, false) => "Not optimal",
     };
     output::print(format!(
-        "{reading}\n\n{}\n\n{}\n\n{quality}, after {} iterations and {} clocks.",
+        "{reading}\n\n{}\n\n{}\n\n{quality}, after {} iteration{} and {} clocks.",
         grid(&problem, &answer.grants),
         output::table([heading].into_iter().chain(totals)),
         answer.iterations,
+        if answer.iterations == 1 { "" } else { "s" },
         answer.clocks,
     ))?;
     Ok(Verdict::Passed)

@@ -28,8 +28,19 @@ fn the_plain_crossbar_saturates_where_theory_says_and_the_switch_does_not() {
         assert_near(&fifo["throughput"], limit, 0.006);
         assert_near(&fifo["throughput_gbps"], 10.0 * f64::from(ports) * limit, 0.06 * f64::from(ports));
         assert!(fifo["stable"] == false && fifo["frames"] == result["frames"], "{result:#}");
-        assert!(result["throughput"].as_f64() > Some(0.97), "{result:#}");
+        assert!(result["throughput"].as_f64() > Some(0.99), "{result:#}");
         assert_eq!((&result["frames"], &result["frames_lost"]), (&(25_000 * ports).into(), &0.into()));
+    }
+}
+
+#[test]
+fn the_default_switch_keeps_up_with_every_pattern() {
+    for traffic in ["uniform", "quasi-diagonal", "log-diagonal", "diagonal"] {
+        for (lengths, least) in [("64", 0.99), ("imix", 0.95), ("57-1520", 0.95)] {
+            let result =
+                switch(&format!("--traffic {traffic} --load 1 --slots 300000 --set frame_bytes={lengths}"));
+            assert!(result["throughput"].as_f64() > Some(least), "{traffic} {lengths}: {result:#}");
+        }
     }
 }
 
@@ -70,8 +81,10 @@ fn lines_at_full_load_keep_up_to_the_fraction_of_a_clock() {
     ] {
         let result = switch(&format!("{line} {options}"));
         let fifo = &result["compared"][0];
-        assert_near(&result["throughput_gbps"], limit.unwrap_or(gigabits), 3e-3 * gigabits);
-        assert_near(&fifo["throughput_gbps"], gigabits, 3e-3 * gigabits);
+        // A run holds only some hundreds of the longest frames.
+        let slack = gigabits * (2.0 / result["frames"].as_f64().unwrap()).max(1e-3);
+        assert_near(&result["throughput_gbps"], limit.unwrap_or(gigabits), slack);
+        assert_near(&fifo["throughput_gbps"], gigabits, slack);
         assert!(fifo["max_delay"].as_u64() < Some(5), "{result:#}");
     }
 }

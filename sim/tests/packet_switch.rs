@@ -254,3 +254,17 @@ fn a_sink_that_is_a_little_slow_never_finds_its_output_empty() {
         }
     }
 }
+
+/// Frames of one length leave ports out of step for good, unless the matcher brings them back.
+#[test]
+fn short_frames_run_at_line_rate_again_after_ports_fall_out_of_step() {
+    let (mut rig, mut random) = (Rig::new(""), random::stream(1, 0));
+    for (frame, input) in iproduct!(0..12_000, 0..8) {
+        let beats = if frame % 3000 == 0 { random.random_range(8..16) } else { 8 };
+        rig.send(input, random.random_range(0..8), beats, 1);
+    }
+    rig.run(30_000, u32::MAX);
+    let before = rig.left.len();
+    rig.run(60_000, u32::MAX);
+    assert!(rig.left.len() - before > 59_100, "{} frames of 60,000", rig.left.len() - before);
+}

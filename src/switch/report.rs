@@ -31,12 +31,17 @@ pub fn describe(
                 .map_or(String::new(), |frames| format!(", from {frames} frames padded to whole cells"))
         ),
     ];
-    lines.extend(deadline.iter().map(|Deadline { slot_ns, clock_mhz, clocks, max_iterations, clock_checked }| {
-        let fits =
-            max_iterations.map_or("which is enough".into(), |most| format!("so max_iterations = {most}"));
-        let check = clock_check(routed_mhz, *clock_checked);
-        format!("A slot is {slot_ns:.1} ns. At {clock_mhz:.1} MHz a matching has {clocks} clocks, {fits}.\n{check}")
-    }));
+    lines.extend(deadline.iter().map(
+        |Deadline { slot_ns, clock_mhz, clocks, max_iterations, clock_checked }| {
+            let fits =
+                max_iterations.map_or("which is enough".into(), |most| format!("so max_iterations = {most}"));
+            let check = clock_check(routed_mhz, *clock_checked);
+            format!(
+                "A slot is {slot_ns:.1} ns. At {} MHz a matching has {clocks} clocks, {fits}.\n{check}",
+                (clock_mhz * 100.0).round() / 100.0
+            )
+        },
+    ));
     let units = match switch.line.rate {
         Some(_) => "Gbit/s are of all outputs together, without padding.",
         None => "Delays are in slots. With line_rate they are in nanoseconds.",

@@ -50,29 +50,30 @@ def unpack(packet, name):
 
 
 class Host:
-    """The three bus models around a core that has just been reset, each stalling at random."""
+    """The bus models around a core that has just been reset, each stalling at random."""
 
     @classmethod
-    async def start(cls, dut):
+    async def start(cls, dut, sources=("s_axis",), sinks=("m_axis",)):
         host = cls()
         dut.rst.value = 1
         Clock(dut.clk, 2).start(start_high=False)
         for _ in range(2):
             await RisingEdge(dut.clk)
-            assert all(dut[name].value == 0 for name in LOW_IN_RESET)
-        host.source = AxiStreamSource(
-            AxiStreamBus.from_prefix(dut, "s_axis"), dut.clk, dut.rst
+            assert all(
+                dut[name].value == 0 for name in LOW_IN_RESET if hasattr(dut, name)
+            )
+        host.sources, host.sinks = (
+            [model(AxiStreamBus.from_prefix(dut, it), dut.clk, dut.rst) for it in names]
+            for model, names in [(AxiStreamSource, sources), (AxiStreamSink, sinks)]
         )
-        host.sink = AxiStreamSink(
-            AxiStreamBus.from_prefix(dut, "m_axis"), dut.clk, dut.rst
-        )
+        host.source, host.sink = host.sources[0], host.sinks[0]
         host.lite = AxiLiteMaster(
             AxiLiteBus.from_prefix(dut, "s_axil"), dut.clk, dut.rst
         )
         writes, reads = host.lite.write_if, host.lite.read_if
         for channel in (
-            host.source,
-            host.sink,
+            *host.sources,
+            *host.sinks,
             writes.b_channel,
             reads.ar_channel,
             reads.r_channel,

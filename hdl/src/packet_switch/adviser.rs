@@ -11,8 +11,8 @@ pub fn module(spec: &PacketSwitch, guide: &Guide, period: u32) -> Module {
     let (inputs, outputs, ports, count_bits) =
         (spec.inputs, spec.outputs, guide.0.shape.ports, spec.count_bits());
     let doc = format!(
-        "Every {period} clocks, asks the guide for the matching that favours long queues most, and keeps each row \
-         of its answer as it comes."
+        "Every {period} clocks, asks the guide for the matching that favours long queues most, and keeps its \
+         answer."
     );
     let mut m = Builder::new("adviser", doc);
     let contending =
@@ -55,11 +55,15 @@ pub fn module(spec: &PacketSwitch, guide: &Guide, period: u32) -> Module {
     m.section("The answer");
     let (answered, is_given) = (m.register("answered_row", row.ty()), core.output("out_valid"));
     m.next(&answered).reset(1).when(&is_given, answered.rotate_up(1));
-    let pairs = m.gather("kept", inputs, |m, i| {
+    let rows = m.gather("answer", inputs, |m, i| {
         let pair = m.register("pair", unsigned(outputs));
-        m.next(&pair).reset(0).when(&is_given & answered.bit(i), core.output("out_grant").truncate(outputs));
+        m.next(&pair).when(&is_given & answered.bit(i), core.output("out_grant").truncate(outputs));
         pair
     });
+    m.comment("The pairs change together: part of one matching and part of another would clash.");
+    let (is_whole, pairs) = (m.register("is_whole", BIT), m.register("kept_pairs", rows.ty()));
+    m.next(&is_whole).reset(0).otherwise(is_given & answered.top_bit());
+    m.next(&pairs).reset(0).when(is_whole, rows);
     m.output("pairs", pairs, "each input's output, if it has one");
     m.finish()
 }

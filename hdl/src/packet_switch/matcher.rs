@@ -1,15 +1,18 @@
 //! Pairing free ports, in three pipelined clocks.
+//!
+//! Inputs propose, since an output that proposes often finds its input just taken. Each such loss puts a port three
+//! clocks out of step with the rest, and ports that are not free together cannot follow the guide.
 
 use arbiloom_spec::packet_switch::PacketSwitch;
 
 use super::sizes::Sizes;
 use crate::rivals::arbiter;
-use crate::rtl::{BIT, Builder, Index, Module, Value, concat, unsigned};
+use crate::rtl::{Builder, Index, Module, Value, concat, unsigned};
 
 pub fn module(spec: &PacketSwitch) -> Module {
     let (inputs, outputs, classes) = (spec.inputs, spec.outputs, spec.classes);
     let doc = format!(
-        "Starts an iteration of iSLIP on every clock: candidates, then each output's proposal, then each input's \
+        "Starts a round of matching on every clock: candidates, then each input's proposal, then each output's \
          choice. An input prefers an output that waits for it, then the most urgent class, then the guide's pair. \
          Crosspoint k joins input k / {outputs} to output k % {outputs}."
     );
@@ -58,44 +61,39 @@ pub fn module(spec: &PacketSwitch) -> Module {
     });
 
     m.section("Proposals");
-    let (is_matched, is_released) =
-        (any_row(&mut m, "is_matched", &seeking), any_row(&mut m, "is_released", &released));
-    m.next(&output_free).reset(row.most()).otherwise(&output_free & !&is_matched | is_released);
-    let proposer = arbiter("proposer", inputs);
-    let proposals = m.array_of("proposals", outputs, |m, j| {
-        m.comment(
-            "An output hears of its proposal's fate three clocks later, and makes no other until then.",
-        );
+    let proposer = arbiter("proposer", outputs);
+    let is_busy = m.gather("is_busy", inputs, |_, i| seeking.field(i, outputs).any());
+    m.next(&input_free).reset(input_free.ty().most()).otherwise(&input_free & !&is_busy | input_released);
+    let proposals = m.gather("proposals", inputs, |m, i| {
+        m.comment("An input hears of its proposal's fate three clocks later, and makes no other until then.");
         let awaited = m.register("awaited", unsigned(2));
-        let is_ready = m.wire("is_ready", output_free.bit(j) & !awaited.any());
+        let is_ready = m.wire("is_ready", input_free.bit(i) & !awaited.any());
         let arbiter = m.instance("proposing", &proposer);
-        let (among, sought) = (column(m, "among", &candidates, j), column(m, "sought", &seeking, j));
-        m.connect(&arbiter, "request", among);
-        m.connect(&arbiter, "served", sought);
-        m.connect(&arbiter, "advance", is_matched.bit(j));
+        m.connect(&arbiter, "request", candidates.field(i, outputs));
+        m.connect(&arbiter, "served", seeking.field(i, outputs));
+        m.connect(&arbiter, "advance", is_busy.bit(i));
         m.next(&awaited).reset(0).otherwise(concat([&is_ready & arbiter.output("any"), awaited.bit(0)]));
-        let proposal = m.register("proposal", unsigned(inputs));
+        let proposal = m.register("proposal", row);
         let is_silent = m.reset() | !is_ready;
         m.next(&proposal).when(is_silent, 0).otherwise(arbiter.output("winner"));
         proposal
     });
 
     m.section("Choices");
-    let chooser = arbiter("chooser", outputs);
-    let is_asked = m.array("is_asked", BIT, inputs);
-    let matched = m.gather("chosen", inputs, |m, i| {
-        let (offers, sought) =
-            (m.gather("offers", outputs, |_, j| proposals.at(j).bit(i)), seeking.field(i, outputs));
+    let chooser = arbiter("chooser", inputs);
+    let (is_asked, is_released) =
+        (any_row(&mut m, "is_asked", &proposals), any_row(&mut m, "is_released", &released));
+    m.next(&output_free).reset(row.most()).otherwise(&output_free & !is_asked | is_released);
+    let choices = m.array_of("choices", outputs, |m, j| {
+        let (offers, sought) = (column(m, "offers", &proposals, j), column(m, "sought", &seeking, j));
         let arbiter = m.instance("choosing", &chooser);
-        m.connect(&arbiter, "request", &offers);
-        m.connect(&arbiter, "served", &sought);
+        m.connect(&arbiter, "request", offers);
         m.connect(&arbiter, "advance", sought.any());
-        m.drive(&is_asked, i, offers.any());
-        arbiter.output("winner").only_if(input_free.bit(i))
+        m.connect(&arbiter, "served", sought);
+        arbiter.output("winner").only_if(output_free.bit(j))
     });
-    m.next(&input_free)
-        .reset(input_free.ty().most())
-        .otherwise(&input_free & !is_asked.whole() | input_released);
+    let matched =
+        m.gather("chosen", inputs, |m, i| m.gather("chosen_by", outputs, |_, j| choices.at(j).bit(i)));
     m.output("matched", matched, "the new pairs");
     m.finish()
 }

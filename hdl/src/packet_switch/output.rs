@@ -4,7 +4,10 @@ use arbiloom_spec::packet_switch::{FIFO_BEATS, PacketSwitch, ROOM_BEATS, START_B
 use arbiloom_spec::{bits_for, index_bits};
 
 use super::sizes::Sizes;
-use crate::rtl::{BIT, Builder, Module, Operand, concat, unsigned};
+use crate::rtl::{BIT, Builder, Module, Operand, Value, any, concat, mux, tree, unsigned};
+
+/// The inputs that one chain of the crossbar chooses among. A longer one would be too slow.
+const CHAIN_INPUTS: usize = 8;
 
 pub fn module(spec: &PacketSwitch) -> Module {
     let doc = format!(
@@ -19,9 +22,11 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let ready = m.input("tready", BIT, "the beat on offer is taken");
 
     m.section("The crossbar");
-    let (chosen, arrives) = (m.delay("chosen_input", &sending), m.register("arrives", BIT));
-    let offered = |i: &_| concat([beats.field(i, beat.width), Operand::typed(i, id)]).only_if(chosen.bit(i));
-    let crossed = m.tree("crossed", spec.inputs, offered, |a, b| a | b);
+    let source =
+        m.tree("next_source", spec.inputs, |i| Operand::typed(i, id).only_if(sending.bit(i)), |a, b| a | b);
+    let (source, arrives) = (m.delay("source", source), m.register("arrives", BIT));
+    let chosen = choose(&mut m, &beats.fields(beat.width), &sending);
+    let crossed = m.wire("crossed", concat([chosen, source]));
     m.next(&arrives).reset(0).otherwise(sending.any());
 
     m.section("The FIFO");
@@ -51,4 +56,26 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.next(&can_start).reset(1).otherwise(count.less_than(START_BEATS));
     m.output("open", can_start, "it can take a page from a new match");
     m.finish()
+}
+
+/// The beat of the input that was `sending` a clock ago. A chain takes one LUT of four inputs for each two beats,
+/// where a tree would take a quarter more.
+fn choose(m: &mut Builder, beats: &[Value], sending: &Value) -> Value {
+    m.comment("Each bit carries \"the odd one\" down a chain, until the pair that is chosen puts that one's data in its place.");
+    let sending = sending.fields(1);
+    let chains = beats.chunks(CHAIN_INPUTS).zip(sending.chunks(CHAIN_INPUTS)).enumerate().map(
+        |(chain, (beats, sending))| {
+            let odd = sending.iter().skip(1).step_by(2).cloned().reduce(|a, b| a | b);
+            let odd = odd.map_or(beats[0].ty().zero(), |odd| {
+                m.delay(&format!("is_odd_{chain}"), odd).repeat(beats[0].width())
+            });
+            let pairs = (chain * CHAIN_INPUTS..).step_by(2).zip(beats.chunks(2).zip(sending.chunks(2)));
+            pairs.fold(odd, |carried, (first, (pair, sending))| {
+                let is_chosen = m.delay(&format!("pair_{first}_is_chosen"), any(sending));
+                let data = &pair[0] & !&carried | &pair[pair.len() - 1] & &carried;
+                m.wire(&format!("past_pair_{first}"), mux(is_chosen, data, carried))
+            })
+        },
+    );
+    tree(chains, |a, b| a | b)
 }

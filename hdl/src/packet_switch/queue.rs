@@ -1,9 +1,9 @@
 //! One virtual output queue's counts and flags. Its pages are linked in RAM.
 
-use arbiloom_spec::packet_switch::{PacketSwitch, WhenFull};
+use arbiloom_spec::packet_switch::{LINK_CLOCKS, PacketSwitch, WhenFull};
 
 use super::sizes::Sizes;
-use crate::rtl::{BIT, Builder, Module, bit, concat, mux};
+use crate::rtl::{BIT, Builder, Module, bit, concat, mux, unsigned};
 
 pub fn module(spec: &PacketSwitch) -> Module {
     let doc = "One queue's length, and whether the descriptor of its first page is at hand. That comes straight \
@@ -35,12 +35,11 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.next(&count).reset(0).otherwise(&count + step);
     m.next(&listed).reset(0).otherwise(&push | &stays_listed);
 
-    let [direct, fetching, fetched, wanted] =
-        ["goes_direct", "fetching", "fetched", "is_wanted"].map(|name| m.register(name, BIT));
+    let [direct, wanted] = ["goes_direct", "is_wanted"].map(|name| m.register(name, BIT));
+    let fetching = m.register("fetching", unsigned(LINK_CLOCKS));
     m.next(&direct).reset(0).otherwise(push & !stays_listed);
-    m.next(&fetching).reset(0).otherwise(&pop & has_more);
-    m.next(&fetched).reset(0).otherwise(fetching);
-    m.next(&has_head).reset(0).otherwise(&direct | fetched | &has_head & !&pop);
+    m.next(&fetching).reset(0).otherwise(concat([&pop & has_more, fetching.truncate(LINK_CLOCKS - 1)]));
+    m.next(&has_head).reset(0).otherwise(&direct | fetching.top_bit() | &has_head & !&pop);
     m.next(&is_direct).reset(0).otherwise(&direct | &is_direct & !pop);
     m.next(&wanted).reset(0).otherwise(is_coming | &listed);
     m.output("count", count, "the pages in the list");

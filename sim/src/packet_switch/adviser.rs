@@ -1,4 +1,4 @@
-//! The guide: it samples the queues a row a clock, and its answer comes back the same way.
+//! The guide: it samples the queues a row a clock, and its answer counts once it has all come back.
 
 use arbiloom_spec::Problem;
 use arbiloom_spec::guided::Guide;
@@ -23,7 +23,7 @@ pub struct Adviser {
     clock: u32,
     problem: Problem,
     answer: Answer,
-    /// The clock of the period on which the answer's first row is given.
+    /// The clock of the period after the answer's last row.
     due: u32,
 }
 
@@ -38,7 +38,7 @@ impl Adviser {
             clock: 0,
             problem: Problem::empty(guide.0.shape),
             answer: Answer::idle(guide.0.shape.ports),
-            due: u32::MAX / 2,
+            due: u32::MAX,
         }
     }
 
@@ -46,8 +46,9 @@ impl Adviser {
     #[inline]
     pub fn tick(&mut self, contending: &Matrix, length: impl Fn(usize, usize) -> u32, pairs: &mut Matrix) {
         let (ports, row) = (self.problem.shape.ports, self.clock as usize);
-        if let Some(grant) = self.answer.grants.get(self.clock.wrapping_sub(self.due) as usize) {
-            pairs[(self.clock - self.due) as usize] = grant.map_or(0, |output| 1 << output);
+        if self.clock == self.due {
+            let grants = pairs.iter_mut().zip(&self.answer.grants);
+            grants.for_each(|(pair, grant)| *pair = grant.map_or(0, |output| 1 << output));
         }
         if row < ports {
             let waits = |output: usize| contending[row] >> output & 1 == 1;
@@ -59,7 +60,7 @@ impl Adviser {
         }
         if row == ports - 1 {
             self.answer = solve_one(&mut *self.solver, &self.problem, self.seed.take());
-            self.due = LEVEL_CLOCKS + self.adapter_clocks + self.answer.clocks;
+            self.due = LEVEL_CLOCKS + self.adapter_clocks + self.answer.clocks + ports as u32;
         }
         self.clock = if self.clock + 1 == self.period { 0 } else { self.clock + 1 };
     }

@@ -88,13 +88,13 @@ impl Requests {
 pub struct Matcher {
     free_inputs: u32,
     free_outputs: u32,
-    /// For each output, the inputs that are its candidates; and the outputs that have any.
+    /// For each input, the outputs that are its candidates; and the inputs that have any.
     candidates: Matrix,
     with_candidates: u32,
-    /// For each input, the outputs that propose to it; and the inputs that have any.
+    /// For each output, the inputs that propose to it; and the outputs that have any.
     proposals: Matrix,
     with_proposals: u32,
-    /// The outputs that proposed one and two clocks ago.
+    /// The inputs that proposed one and two clocks ago.
     awaiting: [u32; 2],
     /// Each port's round-robin pointer.
     next_input: [u8; MAX_PORTS],
@@ -131,13 +131,13 @@ impl Matcher {
         let asked = self.choose();
         self.propose();
         self.find_candidates(spec, inputs, requests, pairs, parts);
-        self.free_inputs &= !asked;
+        self.free_outputs &= !asked;
         let mut released = 0;
         for (i, input) in inputs.iter().enumerate() {
             if input.seeking != 0 {
                 let j = input.seeking.trailing_zeros() as usize % MAX_PORTS;
                 (self.next_output[i], self.next_input[j]) = (j as u8 + 1, i as u8 + 1);
-                self.free_outputs &= !input.seeking;
+                self.free_inputs &= !(1 << i);
             }
             self.free_inputs |= u32::from(input.released != 0) << i;
             released |= input.released;
@@ -145,25 +145,25 @@ impl Matcher {
         self.free_outputs |= released;
     }
 
-    /// Each free input takes one of its proposals. Gives the inputs that had any.
+    /// Each free output takes one of its proposals. Gives the outputs that had any.
     #[inline]
     fn choose(&mut self) -> u32 {
         let asked = std::mem::take(&mut self.with_proposals);
-        for i in members(asked.into()) {
-            let proposals = std::mem::take(&mut self.proposals[i]);
-            self.matched[i] = (self.free_inputs >> i & 1) << first_from(self.next_output[i], proposals);
+        for j in members(asked.into()) {
+            let i = first_from(self.next_input[j], std::mem::take(&mut self.proposals[j]));
+            self.matched[i] = self.free_outputs & 1 << j;
         }
         asked
     }
 
     #[inline]
     fn propose(&mut self) {
-        let with_candidates = std::mem::take(&mut self.with_candidates);
-        let proposing = with_candidates & self.free_outputs & !(self.awaiting[0] | self.awaiting[1]);
-        for j in members(with_candidates.into()) {
-            let i = first_from(self.next_input[j], std::mem::take(&mut self.candidates[j]));
-            self.proposals[i] |= proposing & 1 << j;
-            self.with_proposals |= (proposing >> j & 1) << i;
+        let is_ready = self.free_inputs & !(self.awaiting[0] | self.awaiting[1]);
+        let proposing = std::mem::take(&mut self.with_candidates) & is_ready;
+        for i in members(proposing.into()) {
+            let j = first_from(self.next_output[i], self.candidates[i]);
+            self.proposals[j] |= 1 << i;
+            self.with_proposals |= 1 << j;
         }
         self.awaiting = [proposing, self.awaiting[0]];
     }
@@ -193,8 +193,8 @@ impl Matcher {
             } else if row & requests.overdue != 0 {
                 parts.used(OVERDUE);
             }
-            members(row.into()).for_each(|j| self.candidates[j] |= 1 << i);
-            self.with_candidates |= row;
+            self.candidates[i] = row;
+            self.with_candidates |= u32::from(row != 0) << i;
         }
     }
 }

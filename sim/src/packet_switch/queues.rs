@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use arbiloom_spec::packet_switch::{MAX_PORTS, PacketSwitch};
+use arbiloom_spec::packet_switch::{LINK_CLOCKS, MAX_PORTS, PacketSwitch};
 
 use super::parts::LINK;
 use crate::Parts;
@@ -49,9 +49,9 @@ pub struct Queues<T> {
     lists: Vec<List<T>>,
     pub listed: QueueSet,
     pub wanted: QueueSet,
-    /// The lists whose first page is at hand, and those whose will be in one and in two clocks.
+    /// The lists whose first page is at hand, and those whose will be in one clock, in two and so on.
     pub has_head: QueueSet,
-    heads_due: [QueueSet; 2],
+    heads_due: [QueueSet; LINK_CLOCKS],
     /// The free pages as they seemed a clock ago, and the counts that have changed since, as they were.
     spare_before: u32,
     counts_before: [Option<(Queue, u32)>; 2],
@@ -65,7 +65,7 @@ impl<T: Copy> Queues<T> {
             listed: 0,
             wanted: 0,
             has_head: 0,
-            heads_due: [0; 2],
+            heads_due: [0; LINK_CLOCKS],
             spare_before: spec.pages as u32,
             counts_before: [None; 2],
         }
@@ -121,7 +121,7 @@ impl<T: Copy> Queues<T> {
     ) {
         self.wanted = self.listed | coming;
         self.has_head |= self.heads_due[0];
-        self.heads_due = [self.heads_due[1], 0];
+        self.heads_due = std::array::from_fn(|clocks| *self.heads_due.get(clocks + 1).unwrap_or(&0));
         (self.spare_before, self.counts_before) = (spare, [None; 2]);
         if let Some(queue) = pop {
             self.counts_before[0] = Some((queue, self.count(queue)));
@@ -130,7 +130,7 @@ impl<T: Copy> Queues<T> {
             if self.count(queue) == 0 {
                 self.listed &= !queue.bit();
             } else {
-                self.heads_due[1] = queue.bit();
+                self.heads_due[LINK_CLOCKS - 1] = queue.bit();
                 parts.used(LINK);
             }
         }

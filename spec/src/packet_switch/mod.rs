@@ -25,6 +25,8 @@ pub const ROOM_BEATS: usize = 8;
 pub const START_BEATS: usize = 14;
 /// Ports are freed when this many beats are left to read, so that the next pair starts as the last ends.
 pub const RELEASE_BEATS: usize = 5;
+/// After a page is taken, the next in its queue is out of reach for this many clocks.
+pub const LINK_CLOCKS: usize = 3;
 /// From taking a frame's first beat to offering it, in an empty switch that does not drop.
 pub const FIRST_BEAT_CLOCKS: usize = 12;
 /// From taking a frame's last beat to offering its first, in an empty switch that drops.
