@@ -198,3 +198,26 @@ fn an_answer_that_hangs_on_earlier_problems_is_not_taken_for_optimal() {
         "prove hopfield --set ports=2 --set priority_bits=1 --set name=dut --rtl . --seconds 300 --json";
     assert_eq!(with_status(&desk.run(prove).exits(1).json(), "failed"), ["optimal_means_none_is_better"]);
 }
+
+/// A bound that is given in clocks, unlike `prove`'s in seconds, is the same on every machine.
+#[test]
+fn a_packet_switchs_first_frames_are_checked_for_all_inputs() {
+    let (desk, path) = (Desk::new(), "rtl/packet_switch_output.v");
+    let small = "ports=2 data_bits=8 buffer_bytes=16 guide=none numbered_ports=true".replace(' ', " --set ");
+    desk.ok(&format!("generate packet-switch --set {small} --out ."));
+    let sound = desk.read(path);
+    for (right, wrong, verdict) in [
+        ("", "", "PASSED"),
+        ("tail <= tail + 5'd1", "tail <= tail + 5'd2", "no_beat_is_lost_or_reordered"),
+        ("(has_beat & ~moves)", "has_beat", "no_beat_is_repeated"),
+    ] {
+        assert_says(&sound, &[right]);
+        Ran::of(
+            &mut desk.write(path, sound.replace(right, wrong)).tool("yosys", "-q formal/packet_switch.ys"),
+        )
+        .exits(0);
+        let log =
+            Ran::of(&mut desk.tool("yosys-smtbmc", "--unroll --keep-going -t 17 packet_switch.smt2")).stdout;
+        assert_says(&log, &[verdict]);
+    }
+}

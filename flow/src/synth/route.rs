@@ -14,6 +14,11 @@ use crate::tool::{Workspace, YOSYS, time_limit};
 /// Placement follows each path's share of the worst delay, so the goal matters little.
 const GOAL_MHZ: &str = "100";
 
+/// From this size nextpnr's electrostatic placer is quicker than its usual one, and gives far shorter wires. The usual
+/// one also leaves registers far from their block RAMs on a part that is full of them.
+const LARGE_LUTS: u64 = 10_000;
+const STATIC_PLACER_SINCE: (u32, u32) = (0, 7);
+
 /// Names each flip-flop after its signal for the report, and drops what older nextpnr cannot place.
 const HAND_OVER: &str = "delete t:$scopeinfo\nopt_clean\nrename -wire -suffix .register t:*FF*\n\
     blackbox =A:whitebox\nwrite_json netlist.json\n";
@@ -90,6 +95,7 @@ fn run(rtl: &Rtl, board: &Board, seed: u64, wrapping: &str, harness: &str) -> Re
         .and(&script)
         .and(harness)
         .and(&options)
+        .and(&LARGE_LUTS.to_string())
         .and(board.constraints);
     key.value(|| {
         let workspace = Workspace::new()?;
@@ -100,7 +106,9 @@ fn run(rtl: &Rtl, board: &Board, seed: u64, wrapping: &str, harness: &str) -> Re
         if let Some(shortfall) = device.shortfall(cost) {
             return Ok(Routing { cost, routed: Err(shortfall) });
         }
-        let finished = workspace.attempt(&placer, options.split_whitespace(), time_limit()?)?;
+        let is_large = cost.luts >= LARGE_LUTS && placer.is_at_least(STATIC_PLACER_SINCE);
+        let options = options.split_whitespace().chain(is_large.then_some("--placer=static"));
+        let finished = workspace.attempt(&placer, options, time_limit()?)?;
         if let Some(shortfall) = overflow(&finished.log).filter(|_| !finished.status.success()) {
             return Ok(Routing { cost, routed: Err(shortfall) });
         }

@@ -42,6 +42,12 @@ pub struct Program {
     pub version: String,
 }
 
+impl Program {
+    pub fn is_at_least(&self, version: (u32, u32)) -> bool {
+        version_in(&self.version) >= Some(version)
+    }
+}
+
 impl Tool {
     /// The program, or an error that says how to get it.
     pub fn find(self) -> Result<Program> {

@@ -204,6 +204,7 @@ fn connect_search(m: &mut Builder, spec: &Annealed, search: &Search, parts: &Par
         release = release | unserved.only_if(&stage.rounding);
         m.connect(control, "paired", parts.search.output("found"));
     }
+    m.connect(&parts.search, "may_be_tight", bit(true).repeat(n * n));
     m.connect(&parts.search, "tight", tight);
     m.connect(&parts.search, "release_rows", release);
     m.connect(&parts.search, "may_pair", &stage.searching | if_cut("passing"));

@@ -27,11 +27,12 @@ pub fn module(spec: &Hungarian) -> Module {
     let mut changes = advance;
     if let Some(is_near) = is_near {
         let rounding = m.input("rounding", BIT, "a pass of the rounding is under way");
-        tightens = mux(&rounding, request & is_near, tightens);
+        tightens = mux(&rounding, &request & is_near, tightens);
         changes = changes | rounding;
     }
     m.next(&tight).when(changes, tightens);
     m.output("tight", tight, "a frame waits, and there is no slack");
+    m.output("request", request, "a frame waits");
     m.finish()
 }
 

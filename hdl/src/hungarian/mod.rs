@@ -86,6 +86,7 @@ pub fn module(spec: &Hungarian) -> Module {
 
     let is_searching = m.wire("searching", control.output("working") & !&is_spent);
     m.connect(&search, "tight", cells.output("tight").whole());
+    m.connect(&search, "may_be_tight", cells.output("request").whole());
     m.connect(&search, "release_rows", load.repeat(n));
     m.connect(&search, "may_pair", &is_searching | if_cut("passing"));
     if has_paths {

@@ -68,11 +68,21 @@ pub fn module(spec: &Search) -> Module {
     let unmatched = m.gather("unmatched_rows", n, |_, i| !lines.matches.at(i).any());
     let is_sound = invariants::is_matching(&mut m, "match", &matching, n) & lines.free_rows.equals(unmatched);
     invariants::assert(&mut m, "the_search_keeps_a_matching", &is_valid, is_sound);
+    let mut links = matching;
     if let Some(trees) = trees {
+        links = links | trees.links(&mut m, n);
         trees.grow(&mut m, spec, &lines, &ends, &still_free);
         let is_sound = trees.is_sound(&mut m, &lines);
         invariants::assert(&mut m, "a_path_ends_at_one_free_column", &is_valid, is_sound);
     }
+    let allowed =
+        m.input("may_be_tight", tight.ty(), "for proofs: the crosspoints that ever are, in this problem");
+    invariants::assert(
+        &mut m,
+        "only_what_may_be_tight_is_linked",
+        &is_valid,
+        !((links | tight) & !allowed).any(),
+    );
     m.finish()
 }
 
@@ -170,6 +180,14 @@ impl Trees {
         m.output("columns", marked_columns, "the marked columns, which it adds slack to");
         let is_stalled = m.wire("stalled", is_searching & !is_flipping & !reached.any());
         steps(m, spec, &is_stalled, &stops);
+    }
+
+    /// The crosspoints that a flip may yet match, row by row.
+    fn links(&self, m: &mut Builder, n: usize) -> Value {
+        let counts = m.wire("has_parent", &self.marked_columns | self.is_flipping.repeat(n));
+        m.gather("tree_links", n, |m, i| {
+            m.gather("links_of_row", n, |_, j| self.parents.at(j).bit(i)) & &counts
+        })
     }
 
     /// What a flip relies on to keep the matching one.

@@ -4,6 +4,7 @@ use arbiloom_spec::guided::Guide;
 use arbiloom_spec::index_bits;
 use arbiloom_spec::packet_switch::PacketSwitch;
 
+use super::choice::choose;
 use crate::rtl::{BIT, Builder, Module, concat, mux, unsigned};
 use crate::{crossbar, switch};
 
@@ -26,20 +27,18 @@ pub fn module(spec: &PacketSwitch, guide: &Guide, period: u32) -> Module {
     m.next(&clock).reset(0).otherwise(mux(&wraps, clock.ty().zero(), &clock + 1));
     m.comment("The row that is sampled on this clock, if any.");
     let row = m.register("row", unsigned(ports));
-    m.next(&row).reset(1).otherwise(concat([wraps, row.truncate(ports - 1)]));
+    let next_row = mux(m.reset(), row.ty().constant(1), concat([wraps, row.truncate(ports - 1)]));
+    let next_row = m.wire("next_row", next_row);
+    m.next(&row).otherwise(&next_row);
     let [sampled, offering] = ["is_sampled", "offering"].map(|name| m.register(name, BIT));
     m.next(&sampled).reset(0).otherwise(row.any());
     m.next(&offering).reset(0).otherwise(sampled);
-    let [requests, counts] = [("requests", contending), ("counts", lengths)].map(|(name, matrix)| {
-        let width = matrix.width() / inputs;
-        let chosen = m.tree(
-            &format!("chosen_{name}"),
-            inputs,
-            |i| matrix.field(i, width).only_if(row.bit(i)),
-            |a, b| a | b,
-        );
-        m.delay(name, chosen)
-    });
+    let rows =
+        (0..inputs).map(|i| concat([contending.field(i, outputs), lengths.field(i, outputs * count_bits)]));
+    let rows: Vec<_> = rows.enumerate().map(|(i, row)| m.wire(&format!("row_{i}"), row)).collect();
+    let chosen = choose(&mut m, &rows, &next_row.truncate(inputs));
+    let chosen = m.delay("sampled_row", chosen);
+    let (requests, counts) = (chosen.truncate(outputs), chosen.shift_right_floor(outputs));
     let level = switch::level::module(&spec.mapping(guide));
     let levels = m.gather("new_levels", outputs, |m, j| {
         let instance = m.instance("encoder", &level);

@@ -1,6 +1,7 @@
 //! A whole AXI4-Stream switch.
 
 mod adviser;
+mod choice;
 mod contract;
 mod input;
 mod lists;

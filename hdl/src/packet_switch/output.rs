@@ -3,11 +3,9 @@
 use arbiloom_spec::packet_switch::{FIFO_BEATS, PacketSwitch, ROOM_BEATS, START_BEATS};
 use arbiloom_spec::{bits_for, index_bits};
 
+use super::choice::choose;
 use super::sizes::Sizes;
-use crate::rtl::{BIT, Builder, Module, Operand, Value, any, concat, mux, tree, unsigned};
-
-/// The inputs that one chain of the crossbar chooses among. A longer one would be too slow.
-const CHAIN_INPUTS: usize = 8;
+use crate::rtl::{BIT, Builder, Module, Operand, concat, unsigned};
 
 pub fn module(spec: &PacketSwitch) -> Module {
     let doc = format!(
@@ -56,26 +54,4 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.next(&can_start).reset(1).otherwise(count.less_than(START_BEATS));
     m.output("open", can_start, "it can take a page from a new match");
     m.finish()
-}
-
-/// The beat of the input that was `sending` a clock ago. A chain takes one LUT of four inputs for each two beats,
-/// where a tree would take a quarter more.
-fn choose(m: &mut Builder, beats: &[Value], sending: &Value) -> Value {
-    m.comment("Each bit carries \"the odd one\" down a chain, until the pair that is chosen puts that one's data in its place.");
-    let sending = sending.fields(1);
-    let chains = beats.chunks(CHAIN_INPUTS).zip(sending.chunks(CHAIN_INPUTS)).enumerate().map(
-        |(chain, (beats, sending))| {
-            let odd = sending.iter().skip(1).step_by(2).cloned().reduce(|a, b| a | b);
-            let odd = odd.map_or(beats[0].ty().zero(), |odd| {
-                m.delay(&format!("is_odd_{chain}"), odd).repeat(beats[0].width())
-            });
-            let pairs = (chain * CHAIN_INPUTS..).step_by(2).zip(beats.chunks(2).zip(sending.chunks(2)));
-            pairs.fold(odd, |carried, (first, (pair, sending))| {
-                let is_chosen = m.delay(&format!("pair_{first}_is_chosen"), any(sending));
-                let data = &pair[0] & !&carried | &pair[pair.len() - 1] & &carried;
-                m.wire(&format!("past_pair_{first}"), mux(is_chosen, data, carried))
-            })
-        },
-    );
-    tree(chains, |a, b| a | b)
 }

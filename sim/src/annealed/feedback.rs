@@ -17,6 +17,8 @@ const SIZES: [[u32; 2]; STEPS.len()] = {
     sizes
 };
 
+const HALF: usize = LANES / 2;
+
 #[repr(C, align(64))]
 pub struct Feedback {
     pub steps: [i32; MAX_PORTS],
@@ -34,12 +36,26 @@ impl Feedback {
     /// Gives whether each line picks one neuron, and no two the same place.
     #[inline(always)]
     pub fn measure(&mut self, potentials: &Potentials, side: Side, doubles: bool) -> bool {
+        match potentials.ports {
+            ..=HALF => self.measure_lanes::<HALF>(potentials, side, doubles),
+            _ => self.measure_lanes::<LANES>(potentials, side, doubles),
+        }
+    }
+
+    /// Works on the first `USED` lanes of each vector.
+    #[inline(always)]
+    fn measure_lanes<const USED: usize>(
+        &mut self,
+        potentials: &Potentials,
+        side: Side,
+        doubles: bool,
+    ) -> bool {
         let (ports, mut undecided) = (potentials.ports, 0);
         let [weak, strong] = [0, 1].map(|is_led| SIZES[is_led + usize::from(doubles)]);
         for index in 0..potentials.groups() {
             let [mut sums, mut tops, mut seconds] = [[0; LANES]; 3];
             for vector in potentials.group(side, index).places() {
-                for lane in 0..LANES {
+                for lane in 0..USED {
                     let height = vector[lane].max(0);
                     sums[lane] += height.min(LIT);
                     seconds[lane] = seconds[lane].max(height.min(tops[lane]));
@@ -47,7 +63,7 @@ impl Feedback {
                 }
             }
             let (mut steps, lines) = ([0; LANES], (ports - index * LANES) as i32);
-            for lane in 0..LANES {
+            for lane in 0..USED {
                 let (top, second, sum) = (tops[lane], seconds[lane], sums[lane].min((1 << SUM_BITS) - 1));
                 let [rises, falls] = [0, 1].map(|half| if top > LIT / 2 { strong[half] } else { weak[half] });
                 let size = ((if sum > LIT { falls } else { rises }) >> (4 * (sum & 7)) & 15) as i32;

@@ -1,6 +1,9 @@
 //! Kinds of priority matrix, from everyday ones to those that are hard on purpose.
 
+use std::hint::select_unpredictable;
+
 use arbiloom_spec::Problem;
+use arbiloom_spec::crossbar::MAX_PORTS;
 use itertools::iproduct;
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
@@ -93,12 +96,10 @@ impl Kind {
                 bits if bits >> 30 == 0 => bits & lowest,
                 _ => Problem::EMPTY,
             }),
-            Self::Queues => {
-                levels.fill_with(|| match (random.next_u64() | random.next_u64()).trailing_ones() {
-                    0 => Problem::EMPTY,
-                    length => shape.levels().saturating_sub(length),
-                })
-            }
+            Self::Queues => from_words(problem, random, |[a, b]| {
+                let length = (a | b).trailing_ones();
+                select_unpredictable(length == 0, Problem::EMPTY, shape.levels().saturating_sub(length))
+            }),
             Self::Equal => levels.fill(random.next_u32() & lowest),
             Self::Product => from_shares(problem, random, |x, y| x * y),
             Self::Extreme => levels.fill_with(|| [0, lowest, Problem::EMPTY][random.random_range(0..3)]),
@@ -113,9 +114,13 @@ impl Kind {
             Self::Thin => {
                 levels.fill_with(|| if random.random_ratio(2, ports as u32) { 0 } else { Problem::EMPTY })
             }
-            Self::Backlog => levels.fill_with(|| {
-                let length = (random.next_u64() & (random.next_u64() | random.next_u64())).trailing_ones();
-                length.checked_ilog2().map_or(Problem::EMPTY, |log| (shape.levels() * (11 - log)) >> 4)
+            Self::Backlog => from_words(problem, random, |[a, b, c]| {
+                let length = (a & (b | c)).trailing_ones();
+                select_unpredictable(
+                    length == 0,
+                    Problem::EMPTY,
+                    (shape.levels() * (11 - (length | 1).ilog2())) >> 4,
+                )
             }),
             Self::Greater => from_shares(problem, random, f64::max),
             Self::Squares => from_shares(problem, random, |x, y| (x - y) * (x - y)),
@@ -184,6 +189,19 @@ fn shuffled(ports: usize, random: &mut Random) -> Vec<usize> {
     let mut numbers: Vec<_> = (0..ports).collect();
     numbers.shuffle(random);
     numbers
+}
+
+/// Each level from its own few random words, which are quicker to draw a row at a time.
+fn from_words<const WORDS: usize>(
+    problem: &mut Problem,
+    random: &mut Random,
+    level: impl Fn([u64; WORDS]) -> u32,
+) {
+    let words = &mut [[0; WORDS]; MAX_PORTS][..problem.shape.ports];
+    for row in problem.levels.chunks_exact_mut(words.len()) {
+        random.fill(words.as_flattened_mut());
+        row.iter_mut().zip(&*words).for_each(|(place, &words)| *place = level(words));
+    }
 }
 
 /// Levels from a `cost` of the two shares. From 1 up it means that no frame waits.

@@ -74,7 +74,8 @@ impl Potentials {
     }
 
     pub fn at(&self, row: usize, column: usize) -> i32 {
-        self.group(Side::Rows, row / LANES).at(column)[row % LANES]
+        let (group, lane) = (self.group(Side::Rows, row / LANES), row % LANES);
+        (group.weights[column][lane] >> self.hidden_bits) + group.terms[lane] + group.crossing_terms[column]
     }
 
     #[inline(always)]

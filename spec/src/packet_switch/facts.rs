@@ -97,8 +97,9 @@ impl Described for PacketSwitch {
     fn proofs(&self) -> ProofPlan {
         let sizes = [("ports", 2), ("inputs", 2), ("outputs", 2), ("data_bits", 8), ("user_bits", 1)];
         let small = sizes.into_iter().chain([("buffer_bytes", 16), ("priority_bits", 1), ("patience", 4)]);
-        // A reset, and then a frame that goes on into a second page.
-        let least_clocks = 2 + FIRST_BEAT_CLOCKS + PAGE_BEATS + 1;
+        // A reset, a clock to get ready, and a frame of two beats.
+        let latency = if self.when_full == WhenFull::Wait { FIRST_BEAT_CLOCKS } else { STORED_FRAME_CLOCKS };
+        let least_clocks = 2 + latency + 2;
         ProofPlan { is_too_large: true, small_sizes: vec![small.collect()], least_clocks }
     }
 }
