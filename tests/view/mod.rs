@@ -118,7 +118,7 @@ fn with_commas(number: &Value) -> String {
 /// One HTTP request with exactly these first lines: the reply's status and body.
 fn exchange(address: &str, head: &str, body: &str) -> std::io::Result<(u16, String)> {
     let mut stream = TcpStream::connect(address)?;
-    stream.set_read_timeout(Some(browser::PATIENCE))?;
+    stream.set_read_timeout(Some(crate::browser::PATIENCE))?;
     stream.write_all(format!("{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok);
