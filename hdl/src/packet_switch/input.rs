@@ -89,7 +89,6 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.output("wanted", wanted, "by class and then by output, the queues that have a page");
     m.output("is_served", served, "likewise, the class that each output would get");
     for (port, doc) in [
-        ("seeking", "the output that it seeks a page for"),
         ("owed", "the outputs that have had part of a frame"),
         ("releases", "it is free"),
         ("released", "and so is this output"),

@@ -92,7 +92,12 @@ pub fn module(spec: &PacketSwitch) -> Module {
         let claimable = m.input("claimable", BIT, "the reader may take it if the list before it is empty");
         let has_open = m.gather("has_open", count, |_, k| open_queue.equals(number(k)));
         let begins = m.gather("begins", count, |_, k| beginning_queue.equals(number(k)));
-        let claims = m.output("claims", claimable & (&seeks & &has_open & !&listed).any(), "and it does");
+        m.comment(
+            "The open page is the first of its queue. This is a clock old, which a claimable page is too.",
+        );
+        let is_ahead = &listed | is_pushed.only_if(&commits);
+        let is_alone = m.delay("open_page_is_first", &has_open & !is_ahead);
+        let claims = m.output("claims", claimable & (&seeks & is_alone).any(), "and it does");
         is_coming = Some(m.wire("is_coming", begins.only_if(beginning) | has_open.only_if(is_open)));
         head = mux((&seeks & listed).any(), head, concat([page, open_extra, bit(false)]));
         takes = takes | claims;

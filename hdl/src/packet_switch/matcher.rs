@@ -23,7 +23,6 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let served = (classes > 1)
         .then(|| m.input("is_served", unsigned(matrix.width * classes), "by input, class and output"));
     let pairs = if spec.guide.is_some() { m.input("pairs", matrix, "the guide's") } else { matrix.zero() };
-    let seeking = m.input("seeking", matrix, "the pairs that seek a page, as each does from its match on");
     let input_released = m.input("input_released", unsigned(inputs), "the inputs that become free");
     let released = m.input("released", matrix, "and their outputs");
     let any_row = |m: &mut Builder, name: &str, matrix: &Value| {
@@ -61,8 +60,9 @@ pub fn module(spec: &PacketSwitch) -> Module {
     });
 
     m.section("Proposals");
+    let paired = m.register("new_pairs", matrix);
     let proposer = arbiter("proposer", outputs);
-    let is_busy = m.gather("is_busy", inputs, |_, i| seeking.field(i, outputs).any());
+    let is_busy = m.gather("is_busy", inputs, |_, i| paired.field(i, outputs).any());
     m.next(&input_free).reset(input_free.ty().most()).otherwise(&input_free & !&is_busy | input_released);
     let proposals = m.gather("proposals", inputs, |m, i| {
         m.comment("An input hears of its proposal's fate three clocks later, and makes no other until then.");
@@ -70,7 +70,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
         let is_ready = m.wire("is_ready", input_free.bit(i) & !awaited.any());
         let arbiter = m.instance("proposing", &proposer);
         m.connect(&arbiter, "request", candidates.field(i, outputs));
-        m.connect(&arbiter, "served", seeking.field(i, outputs));
+        m.connect(&arbiter, "served", paired.field(i, outputs));
         m.connect(&arbiter, "advance", is_busy.bit(i));
         m.next(&awaited).reset(0).otherwise(concat([&is_ready & arbiter.output("any"), awaited.bit(0)]));
         let proposal = m.register("proposal", row);
@@ -85,15 +85,18 @@ pub fn module(spec: &PacketSwitch) -> Module {
         (any_row(&mut m, "is_asked", &proposals), any_row(&mut m, "is_released", &released));
     m.next(&output_free).reset(row.most()).otherwise(&output_free & !is_asked | is_released);
     let choices = m.array_of("choices", outputs, |m, j| {
-        let (offers, sought) = (column(m, "offers", &proposals, j), column(m, "sought", &seeking, j));
+        let (offers, served_input) =
+            (column(m, "offers", &proposals, j), column(m, "served_input", &paired, j));
         let arbiter = m.instance("choosing", &chooser);
         m.connect(&arbiter, "request", offers);
-        m.connect(&arbiter, "advance", sought.any());
-        m.connect(&arbiter, "served", sought);
+        m.connect(&arbiter, "advance", served_input.any());
+        m.connect(&arbiter, "served", served_input);
         arbiter.output("winner").only_if(output_free.bit(j))
     });
     let matched =
         m.gather("chosen", inputs, |m, i| m.gather("chosen_by", outputs, |_, j| choices.at(j).bit(i)));
+    m.next(&paired).reset(0).otherwise(&matched);
     m.output("matched", matched, "the new pairs");
+    m.output("paired", paired, "those of the last clock");
     m.finish()
 }

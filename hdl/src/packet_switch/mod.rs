@@ -70,6 +70,7 @@ impl Hardware for PacketSwitch {
 
 /// The new pairs on each clock, by input and then by output.
 fn schedule(m: &mut Builder, spec: &PacketSwitch, inputs: &Instances, outputs: &Instances) -> Value {
+    let matcher = m.instance("matcher", &matcher::module(spec));
     m.section("What each output asks for");
     let (clock, tick) =
         (m.register("clock", unsigned(index_bits(spec.patience as usize))), m.register("tick", BIT));
@@ -79,14 +80,15 @@ fn schedule(m: &mut Builder, spec: &PacketSwitch, inputs: &Instances, outputs: &
     let requests = m.instances("requests", &requests::module(spec), spec.outputs);
     m.each("each_request", spec.outputs, |m, j| {
         let asker = m.place(&requests, j);
-        for (port, classes) in
-            [("wanted", spec.classes), ("is_served", spec.classes), ("owed", 1), ("seeking", 1)]
-        {
+        for (port, classes) in [("wanted", spec.classes), ("is_served", spec.classes), ("owed", 1)] {
             let bit =
                 |k: &Index| inputs.output(port).at(k % spec.inputs).bit(k / spec.inputs * spec.outputs + j);
             let column = m.gather(port, classes * spec.inputs, |_, k| bit(k));
             m.connect(&asker, port, column);
         }
+        let paired =
+            m.gather("paired", spec.inputs, |_, i| matcher.output("paired").bit(i * spec.outputs + j));
+        m.connect(&asker, "paired", paired);
         m.connect(&asker, "room", outputs.output("open").at(j));
         m.connect(&asker, "tick", &tick);
     });
@@ -98,12 +100,11 @@ fn schedule(m: &mut Builder, spec: &PacketSwitch, inputs: &Instances, outputs: &
     };
 
     m.section("The matching");
-    let matcher = m.instance("matcher", &matcher::module(spec));
     let request = by_input(m, "request");
     m.connect(&matcher, "request", request);
     m.connect(&matcher, "pressing", requests.output("pressing").whole());
     m.connect(&matcher, "input_released", inputs.output("releases").whole());
-    for port in ["seeking", "released"].into_iter().chain((spec.classes > 1).then_some("is_served")) {
+    for port in ["released"].into_iter().chain((spec.classes > 1).then_some("is_served")) {
         m.connect(&matcher, port, inputs.output(port).whole());
     }
     if let Some((guide, period)) = &spec.guide {

@@ -13,7 +13,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let wanted = m.input("wanted", by_class, "by class and then by input, the queues that have a page");
     let served = m.input("is_served", by_class, "likewise, the class that each input would send");
     let owed = m.input("owed", column, "the input that owes it the rest of a frame, if any");
-    let seeking = m.input("seeking", column, "the input that seeks a page for it, if any");
+    let paired = m.input("paired", column, "the input that it has just been matched to, if any");
     let room = m.input("room", BIT, "it can take another page");
     let tick = m.input("tick", BIT, "a period ends");
 
@@ -22,7 +22,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let contending = m.wire("contenders", contending);
     let (watched, is_waiting) = (m.register("watched", column), m.register("is_waiting", BIT));
     let overdue = m.register("is_overdue", BIT);
-    let is_content = m.wire("is_content", !(&watched & &contending & !seeking).any());
+    let is_content = m.wire("is_content", !(&watched & &contending & !paired).any());
     let moves_on = m.wire("moves_on", &tick & !&is_waiting);
     m.next(&watched).reset(1).when(&moves_on, watched.rotate_up(1));
     m.next(&is_waiting).reset(0).when(moves_on, 1).when(&is_content, 0);

@@ -131,7 +131,7 @@ impl<T: Copy> Input<T> {
         *shown = Shown {
             wanted: queues.wanted,
             owed: reader.owed,
-            seeking: reader.seeking,
+            paired: matched,
             released: reader.released(),
             ..*shown
         };

@@ -17,7 +17,8 @@ pub struct Shown {
     /// The queue that each output would get.
     pub served: QueueSet,
     pub owed: u32,
-    pub seeking: u32,
+    /// The output that it was matched to on the last clock.
+    pub paired: u32,
     pub released: u32,
 }
 
@@ -63,7 +64,7 @@ impl Requests {
             }
             self.request[i] = (resuming | contending & !bound & (self.watched[i] | !self.overdue)) & room;
             self.contending[i] = contending & room;
-            neglected |= self.watched[i] & contending & !input.seeking;
+            neglected |= self.watched[i] & contending & !input.paired;
         }
         self.pressing = bound | self.overdue;
         if self.until_tick == 0 {
@@ -134,8 +135,8 @@ impl Matcher {
         self.free_outputs &= !asked;
         let mut released = 0;
         for (i, input) in inputs.iter().enumerate() {
-            if input.seeking != 0 {
-                let j = input.seeking.trailing_zeros() as usize % MAX_PORTS;
+            if input.paired != 0 {
+                let j = input.paired.trailing_zeros() as usize % MAX_PORTS;
                 (self.next_output[i], self.next_input[j]) = (j as u8 + 1, i as u8 + 1);
                 self.free_inputs &= !(1 << i);
             }
