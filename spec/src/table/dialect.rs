@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use itertools::Itertools;
+use wide::u8x32;
 
 use super::Cell;
 
@@ -72,42 +73,41 @@ impl Dialect {
     }
 
     pub fn split_into(self, line: &str, spans: &mut Vec<Range<usize>>) {
-        let (mut start, mut quoted) = (0, false);
-        let mut close = |start: usize, end: usize| {
-            let span = without_padding(line, start..end);
-            if !span.is_empty() || self.keeps_empty_cells() {
-                spans.push(span);
-            }
-        };
+        let mut start = 0;
         if self.keeps_empty_cells() {
-            for (at, byte) in line.bytes().enumerate() {
-                quoted ^= byte == b'"';
-                if byte == self.separator as u8 && !quoted {
-                    close(std::mem::replace(&mut start, at + 1), at);
-                }
-            }
-        } else {
-            for (at, c) in line.char_indices() {
-                quoted ^= c == '"';
-                if c.is_whitespace() && !quoted {
-                    close(std::mem::replace(&mut start, at + c.len_utf8()), at);
-                }
+            for_each_unquoted(line, self.separator as u8, |at| {
+                spans.push(without_padding(line, std::mem::replace(&mut start, at + 1)..at));
+            });
+            return spans.push(without_padding(line, start..line.len()));
+        }
+        let mut quoted = false;
+        for (at, c) in line.char_indices() {
+            quoted ^= c == '"';
+            if c.is_whitespace() && !quoted {
+                spans.push(without_padding(line, std::mem::replace(&mut start, at + c.len_utf8())..at));
             }
         }
-        close(start, line.len());
+        spans.push(without_padding(line, start..line.len()));
+        spans.retain(|span| !span.is_empty());
     }
 
     pub fn read(self, text: &str) -> Cell {
         if let Ok(whole) = text.parse::<u32>() {
             return Cell::Number(whole.into());
         }
-        match (parse(text), could_be_thousands(text)) {
-            (Some(_), Some(mark)) if !self.is_decimal_mark(mark) => Cell::Ambiguous,
-            (Some(number), _) => Cell::Number(number),
+        match parse(text) {
+            Some(_) if self.is_ambiguous(text) => Cell::Ambiguous,
+            Some(number) => Cell::Number(number),
             _ if text.is_empty() => Cell::Blank,
             _ if is_no_value(text) => Cell::NoValue,
             _ => Cell::Text,
         }
+    }
+
+    /// Whether a number's mark could be decimal, or could group thousands.
+    #[inline]
+    pub fn is_ambiguous(self, number: &str) -> bool {
+        could_be_thousands(number).is_some_and(|mark| !self.is_decimal_mark(mark))
     }
 
     /// Only spreadsheets group thousands, and those that do it with points separate with `;` or tabs.
@@ -116,19 +116,40 @@ impl Dialect {
     }
 }
 
+/// Gives `visit` each place of `separator` outside quotes. It takes 32 bytes at a time, with a bit for each.
 #[inline]
-fn without_padding(line: &str, span: Range<usize>) -> Range<usize> {
-    let is_bare = |byte: &u8| byte.is_ascii_graphic() && *byte != b'"';
-    match &line.as_bytes()[span.clone()] {
-        [first, .., last] if is_bare(first) && is_bare(last) => span,
-        [b'"', first, .., last, b'"'] if is_bare(first) && is_bare(last) => span.start + 1..span.end - 1,
-        _ => {
-            let is_padding = |c: char| c.is_whitespace() || c == '"';
-            let text = line[span.clone()].trim_start_matches(is_padding);
-            let start = span.end - text.len();
-            start..start + text.trim_end_matches(is_padding).len()
+fn for_each_unquoted(line: &str, separator: u8, mut visit: impl FnMut(usize)) {
+    let (blocks, rest) = line.as_bytes().as_chunks::<32>();
+    let (mut last, mut quoted) = ([0; 32], 0u32);
+    last[..rest.len()].copy_from_slice(rest);
+    for (number, block) in blocks.iter().chain([&last]).enumerate() {
+        let places = |byte| u8x32::from(*block).simd_eq(u8x32::splat(byte)).to_bitmask();
+        // A byte is quoted if an odd number of quotes come before it.
+        quoted = [1, 2, 4, 8, 16].iter().fold(places(b'"') ^ quoted >> 31, |odd, shift| odd ^ odd << shift);
+        let mut left = places(separator) & !quoted;
+        while left != 0 {
+            visit(32 * number + left.trailing_zeros() as usize);
+            left &= left - 1;
         }
     }
+}
+
+#[inline(always)]
+fn without_padding(line: &str, span: Range<usize>) -> Range<usize> {
+    let is_bare = |byte: &u8| matches!(byte, b'#'..=b'~');
+    match &line.as_bytes()[span.clone()] {
+        [] => span,
+        [first, .., last] | [first @ last] if is_bare(first) && is_bare(last) => span,
+        [b'"', first, .., last, b'"'] if is_bare(first) && is_bare(last) => span.start + 1..span.end - 1,
+        _ => trimmed(line, span),
+    }
+}
+
+fn trimmed(line: &str, span: Range<usize>) -> Range<usize> {
+    let is_padding = |c: char| c.is_whitespace() || c == '"';
+    let text = line[span.clone()].trim_start_matches(is_padding);
+    let start = span.end - text.len();
+    start..start + text.trim_end_matches(is_padding).len()
 }
 
 fn is_value(text: &str) -> bool {
@@ -163,4 +184,19 @@ fn could_be_thousands(text: &str) -> Option<char> {
 fn shown_decimal_mark(text: &str) -> Option<char> {
     parse(text).filter(|_| could_be_thousands(text).is_none())?;
     text.chars().find(|c| ['.', ','].contains(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_cell_may_start_and_end_anywhere_in_a_block() {
+        let dialect = Dialect { separator: ',', decimal_mark: None };
+        for (before, within) in itertools::iproduct!(0..70, 1..70) {
+            let cells = ["a".repeat(before), ",".repeat(within), "é".into(), String::new(), "7".into()];
+            let line = format!("{},\"{}\", é ,,7", cells[0], cells[1]);
+            assert_eq!(dialect.split(&line).into_iter().map(|span| &line[span]).collect_vec(), cells);
+        }
+    }
 }

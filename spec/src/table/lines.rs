@@ -97,8 +97,10 @@ impl Lines {
 
 impl Line {
     /// Whether it is neither blank nor a comment.
+    #[inline]
     pub fn is_row(&self) -> bool {
-        !self.trimmed().is_empty() && self.comment().is_none()
+        let starts_with_digit = matches!(self.text.as_bytes(), [b'0'..=b'9', ..] | [b'"', b'0'..=b'9', ..]);
+        starts_with_digit || !self.trimmed().is_empty() && self.comment().is_none()
     }
 
     /// What follows the mark, if this is a comment.

@@ -111,12 +111,18 @@ impl Row {
         self.spans.iter().all(Range::is_empty)
     }
 
+    #[inline(always)]
     pub fn text(&self, column: usize) -> &str {
         self.spans.get(column).map_or("", |span| &self.line.text[span.clone()])
     }
 
     pub fn cell(&self, column: usize) -> Cell {
         self.dialect.read(self.text(column))
+    }
+
+    /// As [`Cell::Ambiguous`], for a cell that is known to hold a number.
+    pub(crate) fn is_ambiguous(&self, column: usize) -> bool {
+        self.dialect.is_ambiguous(self.text(column))
     }
 
     /// Whether the cell holds a name. What starts like a number is a mistyped number instead.
@@ -165,7 +171,15 @@ impl Row {
     }
 
     /// The cell's whole number, in any notation.
+    #[inline(always)]
     pub fn whole(&self, column: usize, what: &str, range: RangeInclusive<u64>) -> Result<u64> {
+        match self.text(column).parse() {
+            Ok(number) if range.contains(&number) => Ok(number),
+            _ => self.whole_from_decimal(column, what, range),
+        }
+    }
+
+    fn whole_from_decimal(&self, column: usize, what: &str, range: RangeInclusive<u64>) -> Result<u64> {
         let number = self.number(column, what)?;
         if number >= 0.0 && number.fract() == 0.0 && range.contains(&(number as u64)) {
             return Ok(number as u64);

@@ -48,10 +48,17 @@ impl Columns {
         self.of_field(field).first().copied()
     }
 
+    /// The field's first column that has something in this row.
+    #[inline]
+    pub fn filled(&self, row: &Row, field: Field) -> Option<usize> {
+        self.of_field(field).iter().copied().find(|&column| !row.text(column).is_empty())
+    }
+
     pub fn heading(&self, field: Field) -> &str {
         self.header.as_ref().zip(self.first(field)).map_or("", |(header, column)| header.text(column))
     }
 
+    #[inline]
     pub fn check_width(&self, row: &Row) -> Result<()> {
         let Some(column) = (self.width..row.width()).find(|&column| !row.text(column).is_empty()) else {
             return Ok(());

@@ -63,18 +63,23 @@ pub fn read(link: Link, layer: Layer, frame: &[u8], record: &mut Record) -> Entr
         }
         Link::Ip(start) => frame.get(start..),
     };
-    let mut take_ip = |source: Address, destination: Address, dscp: IpDscp| {
-        record.marks[Mark::Dscp as usize] = dscp.value();
-        if layer == Layer::Ip {
-            is_broadcast |= destination.is_group();
-            (record.ends[0], record.ends[1], has_ends) = (source, destination, true);
+    let (packet, by_ip) = (packet.unwrap_or_default(), layer == Layer::Ip);
+    let dscp = if let Ok(ip) = Ipv4HeaderSlice::from_slice(packet) {
+        if by_ip {
+            (record.ends[0], record.ends[1]) = (Address::ip(ip.source()), Address::ip(ip.destination()));
         }
-    };
-    let packet = packet.unwrap_or_default();
-    if let Ok(ip) = Ipv4HeaderSlice::from_slice(packet) {
-        take_ip(Address::ip(ip.source_addr()), Address::ip(ip.destination_addr()), ip.dcp());
+        Some(ip.dcp())
     } else if let Ok(ip) = Ipv6HeaderSlice::from_slice(packet) {
-        take_ip(Address::ip(ip.source_addr()), Address::ip(ip.destination_addr()), ip.dscp());
+        if by_ip {
+            (record.ends[0], record.ends[1]) = (Address::ip(ip.source()), Address::ip(ip.destination()));
+        }
+        Some(ip.dscp())
+    } else {
+        None
+    };
+    record.marks[Mark::Dscp as usize] = dscp.map_or(0, IpDscp::value);
+    if by_ip && dscp.is_some() {
+        (has_ends, is_broadcast) = (true, is_broadcast || record.ends[1].is_group());
     }
     match (has_ends, is_broadcast) {
         (false, _) => Entry::Unaddressed,

@@ -5,6 +5,7 @@ mod capture;
 mod columns;
 mod fields;
 mod headers;
+mod host_columns;
 mod hosts;
 mod on_wires;
 mod one_output;

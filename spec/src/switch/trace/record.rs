@@ -139,6 +139,7 @@ impl Address {
     }
 
     /// Wireshark shows a MAC address with its maker's name, as `Cisco_12:34:56`.
+    #[inline]
     pub fn is_mac(&self) -> bool {
         match self {
             Self::Name(name) => name.rsplit_once('_').is_some_and(|(_, octets)| octets.contains(':')),
@@ -149,28 +150,59 @@ impl Address {
     /// Whether it stands for many hosts.
     #[inline]
     pub fn is_group(&self) -> bool {
-        const WIRESHARK_GROUPS: [&str; 7] =
-            ["broadcast", "spanning-tree-", "nearest-", "cdp/", "pvst+", "lldp_multicast", "slow-protocols"];
         match self {
             Self::Port(_) => false,
-            Self::Ipv4(_) | Self::Ipv6(_) => {
-                *self == Self::Ipv4(u32::MAX) || self.as_ip().is_some_and(|ip| ip.is_multicast())
-            }
+            Self::Ipv4(bits) => bits >> 28 == 0xe || *bits == u32::MAX,
+            Self::Ipv6([high, _]) => high >> 56 == 0xff,
             Self::Mac(bits) => bits >> 40 & 1 == 1,
-            Self::Name(name) => {
-                name.contains("mcast") || WIRESHARK_GROUPS.iter().any(|it| name.starts_with(it))
-            }
+            Self::Name(name) => names_a_group(name),
         }
     }
 }
 
+fn names_a_group(name: &str) -> bool {
+    const WIRESHARK_GROUPS: [&str; 7] =
+        ["broadcast", "spanning-tree-", "nearest-", "cdp/", "pvst+", "lldp_multicast", "slow-protocols"];
+    name.contains("mcast") || WIRESHARK_GROUPS.iter().any(|it| name.starts_with(it))
+}
+
+/// As the standard library reads four numbers with points between them, in half the time.
+#[inline(always)]
+pub fn parse_ipv4(text: &str) -> Option<u32> {
+    let digit = |byte: u8| u32::from(byte - b'0');
+    let (mut bits, mut rest) = (0, text.as_bytes());
+    for place in 0..4 {
+        if place > 0 {
+            rest = rest.strip_prefix(b".")?;
+        }
+        let (octet, length) = match *rest {
+            [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', ..] => {
+                (100 * digit(a) + 10 * digit(b) + digit(c), 3)
+            }
+            [a @ b'1'..=b'9', b @ b'0'..=b'9', ..] => (10 * digit(a) + digit(b), 2),
+            [a @ b'0'..=b'9', ..] => (digit(a), 1),
+            _ => return None,
+        };
+        (bits, rest) = (bits << 8 | u32::from(u8::try_from(octet).ok()?), &rest[length..]);
+    }
+    rest.is_empty().then_some(bits)
+}
+
 /// Six pairs of digits, with `:` or `-` between them.
-fn parse_mac(text: &str) -> Option<u64> {
-    let append = |bits: u64, group: &[u8]| {
-        let digit = |at: usize| char::from(group[at]).to_digit(16).map(u64::from);
-        matches!(group[2..], [] | [b':' | b'-']).then_some(bits << 8 | digit(0)? << 4 | digit(1)?)
-    };
-    (text.len() == 17).then(|| text.as_bytes().chunks(3).try_fold(0, append))?
+#[inline]
+pub fn parse_mac(text: &str) -> Option<u64> {
+    let bytes: &[u8; 17] = text.as_bytes().try_into().ok()?;
+    let (mut bits, mut is_mac) = (0, true);
+    // Without a branch, since no processor can guess which digits are letters.
+    for (at, &byte) in bytes.iter().enumerate() {
+        if at % 3 == 2 {
+            is_mac &= matches!(byte, b':' | b'-');
+        } else {
+            is_mac &= byte.is_ascii_hexdigit();
+            bits = bits << 4 | u64::from((byte & 15) + 9 * (byte >> 6));
+        }
+    }
+    is_mac.then_some(bits)
 }
 
 impl Display for Address {
@@ -182,5 +214,24 @@ impl Display for Address {
             // A name can hold codes that a terminal would obey.
             Self::Name(name) => name.escape_debug().fmt(formatter),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ipv4_is_read_as_the_standard_library_reads_it() {
+        let parts = ["", "0", "00", "07", "9", "10", "99", "100", "255", "256", "1000", "1x", "1.1"];
+        for text in std::iter::repeat_n(parts, 4).multi_cartesian_product().map(|parts| parts.join(".")) {
+            assert_eq!(parse_ipv4(&text), text.parse().ok().map(Ipv4Addr::to_bits), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_mac_address_has_digits_of_either_case() {
+        assert_eq!(parse_mac("09:aF-Af:90:00:ff"), Some(0x09af_af90_00ff));
+        assert_eq!(["09:af:af:90:00:fg", "09:af:af:90:00.ff", "09:af:af:90:00:f"].map(parse_mac), [None; 3]);
     }
 }

@@ -1,9 +1,8 @@
 //! Frames from a table: a trace with numbered ports, or what Wireshark and tshark export.
 
-use itertools::Itertools;
-
 use super::columns::Columns;
 use super::fields::{Field, MAC_ADDRESSES};
+use super::host_columns::{HostColumns, outermost};
 use super::options::Options;
 use super::record::{About, Address, Entry, LENGTH_LIMIT, Layer, Reader, Record};
 use super::time::{Time, Unit};
@@ -28,14 +27,6 @@ struct Decoder {
     length_bits: u64,
     /// Wireshark's last column is free text, whose quotes need not pair up.
     ends_in_text: bool,
-}
-
-#[derive(Clone, Copy)]
-struct HostColumns {
-    layer: Layer,
-    macs: Option<[usize; 2]>,
-    /// An export leaves a frame's addresses empty if it has none in that layer.
-    is_export: bool,
 }
 
 impl Text {
@@ -130,7 +121,7 @@ impl Decoder {
         let class = self.columns.first(Field::Class).map_or(Ok(0), class)? as u8;
         record.marks = [class, self.mark(row, Field::Pcp, 7)?, self.mark(row, Field::Dscp, 63)?];
         if let Some(hosts) = self.hosts {
-            return self.read_hosts(row, hosts, &mut record.ends);
+            return hosts.read(row, &self.columns, &mut record.ends);
         }
         record.ends =
             [self.port(row, Field::Input, "the input")?, self.port(row, Field::Output, "the output")?];
@@ -139,9 +130,12 @@ impl Decoder {
 
     fn time(&self, row: &Row) -> Result<Time> {
         let column = self.columns.first(Field::Time).expect("a trace has times");
-        let text = row.text(column);
+        let (text, power) = (row.text(column), Unit::power(self.unit));
+        if let Some(time) = Time::parse_plain(text, power).filter(|_| !row.is_ambiguous(column)) {
+            return Ok(time);
+        }
         let time = match row.number(column, "the time") {
-            Ok(_) => Time::parse(text, Unit::power(self.unit)),
+            Ok(_) => Time::parse(text, power),
             Err(error) if !text.contains(':') => return Err(error),
             Err(_) => Time::parse_clock(text).filter(|_| self.unit == Some(Unit::SECONDS)),
         };
@@ -156,64 +150,30 @@ impl Decoder {
         Ok(Address::Port(row.whole(self.columns.of_field(field)[0], what, 0..=MAX_PORTS as u64)? as u32))
     }
 
-    fn read_hosts(&self, row: &Row, hosts: HostColumns, ends: &mut [Address; 2]) -> Result<Entry> {
-        let HostColumns { layer, macs, is_export } = hosts;
-        let places = match macs {
-            Some(macs) if layer == Layer::Mac => macs,
-            _ => [Field::Input, Field::Output].map(|field| self.filled(row, field)),
-        };
-        if is_export && places.iter().any(|&column| row.text(column).is_empty() && column < row.width()) {
-            return Ok(Entry::Unaddressed);
-        }
-        let address = |column| {
-            let text = outermost(row, column);
-            Address::parse(text)
-                .ok_or_else(|| row.error(column, format!("{text:.60?} is neither an address nor a name")))
-        };
-        *ends = [address(places[0])?, address(places[1])?];
-        let is_broadcast =
-            ends[1].is_group() || macs.is_some_and(|[_, to]| address(to).is_ok_and(|mac| mac.is_group()));
-        Ok(match (layer, ends[0].is_mac()) {
-            (Layer::Ip, true) => Entry::Unaddressed,
-            _ if is_broadcast => Entry::Broadcast,
-            (Layer::Mac, false) if macs.is_none() => {
-                let error = row.error(places[0], "this frame's MAC address is not in the file");
-                return Err(error.help("export the columns eth.src and eth.dst, or give the capture itself"));
-            }
-            _ => Entry::Frame,
-        })
-    }
-
+    #[inline(always)]
     fn mark(&self, row: &Row, field: Field, most: u8) -> Result<u8> {
-        if self.columns.first(field).is_none() {
-            return Ok(0);
+        let Some(column) = self.columns.filled(row, field) else { return Ok(0) };
+        match row.text(column).parse() {
+            Ok(mark) if mark <= most => Ok(mark),
+            _ => spelled_mark(row, column, field, most),
         }
-        let column = self.filled(row, field);
-        let text = outermost(row, column);
-        let number = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && *number >= 0.0);
-        let mark = number.map(|number| number as u8).or_else(|| named_mark(text, field));
-        mark.filter(|&mark| mark <= most).ok_or_else(|| {
-            row.error(
-                column,
-                format!("the {} must be a whole number from 0 to {most}, not {text:.40?}", field.key()),
-            )
-        })
-    }
-
-    /// The field's first column that has something in this row.
-    fn filled(&self, row: &Row, field: Field) -> usize {
-        let columns = self.columns.of_field(field).iter().copied();
-        columns.find_or_first(|&column| !row.text(column).is_empty()).expect("the field has a column")
     }
 }
 
-/// tshark lists a field once for each header that has it.
-fn outermost(row: &Row, column: usize) -> &str {
-    let text = row.text(column);
-    &text[..text.bytes().position(|byte| byte == b',').unwrap_or(text.len())]
+/// A mark that is not one plain number.
+fn spelled_mark(row: &Row, column: usize, field: Field, most: u8) -> Result<u8> {
+    let text = outermost(row, column);
+    let number = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && *number >= 0.0);
+    let mark = number.map(|number| number as u8).or_else(|| named_mark(text, field));
+    mark.filter(|&mark| mark <= most).ok_or_else(|| {
+        row.error(
+            column,
+            format!("the {} must be a whole number from 0 to {most}, not {text:.40?}", field.key()),
+        )
+    })
 }
 
-/// Nothing is 0, and Wireshark shows a DSCP by its name: `EF`, `CS6`, `Assured Forwarding 41`.
+/// A dash is 0, and Wireshark shows a DSCP by its name: `EF`, `CS6`, `Assured Forwarding 41`.
 fn named_mark(text: &str, field: Field) -> Option<u8> {
     let name = plain(text);
     let (name, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));

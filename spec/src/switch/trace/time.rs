@@ -93,6 +93,23 @@ impl Time {
         }
     }
 
+    /// As [`Self::parse`] and far quicker, for text of any kind. It takes only digits, a point and digits.
+    #[inline]
+    pub(super) fn parse_plain(text: &str, power: i32) -> Option<Self> {
+        let (mut digits, mut point) = (0u64, None);
+        for (at, byte) in text.bytes().enumerate() {
+            match byte {
+                b'0'..=b'9' => digits = digits.wrapping_mul(10).wrapping_add((byte - b'0').into()),
+                b'.' if point.is_none() => point = Some(at + 1),
+                _ => return None,
+            }
+        }
+        let decimals = text.len() - point.unwrap_or(text.len());
+        let fits = (1..=19).contains(&(text.len() - usize::from(point.is_some())));
+        Self(digits.into())
+            .times(*POWERS.get((power + DECIMALS - decimals as i32) as usize).filter(|_| fits)?)
+    }
+
     /// A time of day such as `12:34:56.789`, with or without a date before it.
     pub(super) fn parse_clock(text: &str) -> Option<Self> {
         let Datetime { date, time, offset } =
@@ -172,6 +189,16 @@ mod tests {
         assert_eq!(nanoseconds("-25e-1", 0), Some((-2, false)));
         assert_eq!((Time::parse("1e-99", 0), Time::parse("1e99", 0)), (Some(Time(0)), None));
         assert_eq!(Time::parse("51200000000000", 0).unwrap().periods(Time::of(51.2)), 1_000_000_000_000);
+    }
+
+    #[test]
+    fn the_quick_way_gives_the_same_time_or_none() {
+        for text in ["0", "12.", ".5", "1735689600.000000001", "9999999999999999999"] {
+            assert_eq!(Time::parse_plain(text, 0), Some(Time::parse(text, 0).unwrap()), "{text}");
+        }
+        for text in ["", ".", "1.2.3", "1e3", "-1", "18446744073709551616", "0.0000000000000001"] {
+            assert_eq!(Time::parse_plain(text, 0), None, "{text}");
+        }
     }
 
     #[test]
