@@ -14,7 +14,7 @@ fn main() -> Result<()> {
         Some("exact") => exact::print(),
         Some("commands") => commands::print(),
         Some("learner") => {
-            learner::print(std::env::args().nth(2).and_then(|seed| seed.parse().ok()).unwrap_or(1))
+            learner::print(std::env::args().nth(2).and_then(|seed| seed.parse().ok()).unwrap_or(2027))
         }
         _ => Err(Error::new("name a table: cores, exact, commands or learner")),
     }

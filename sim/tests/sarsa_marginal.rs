@@ -25,8 +25,8 @@ fn every_update_is_the_manuals_rounded_without_bias() {
         let value =
             |class, cells| if cells == 0 { 0.0 } else { f64::from(table[entry(class, &slot, cells)]) };
         let bids = [0, 1, 2, 3].map(|class| value(class, slot.occupancy[class]));
-        let is_congested = bids.iter().any(|&bid| bid >= 0.75 * one);
-        let alpha = sarsa.alpha.to_num::<f64>() / if is_congested { 1.0 } else { 16.0 };
+        let is_unreached = |sixteenths: &&f64| bids.iter().all(|&bid| bid < *sixteenths / 16.0 * one);
+        let alpha = 0.125 / 4f64.powi([5.0, 7.0, 10.0].iter().filter(is_unreached).count() as i32);
         for (index, class) in sarsa.classes.iter().enumerate() {
             let rival = (0..4).filter(|&other| other != index).map(|other| bids[other]).fold(0.0, f64::max);
             let cell = (slot.occupancy[index] + slot.drops[index] - slot.arrivals[index]).max(1);
@@ -34,7 +34,9 @@ fn every_update_is_the_manuals_rounded_without_bias() {
             let future = match after > class.buffer {
                 true => f64::from(class.weight) * one,
                 false => {
-                    sarsa.gamma.to_num::<f64>() * rival.max(value(index, after - 1)).min(value(index, after))
+                    // Only class 1 cannot outrun the link.
+                    let gamma = if index == 0 { 127.0 / 128.0 } else { 1023.0 / 1024.0 };
+                    gamma * rival.max(value(index, after - 1)).min(value(index, after))
                 }
             };
             let place = entry(index, &earlier, cell);
@@ -50,13 +52,15 @@ fn every_update_is_the_manuals_rounded_without_bias() {
 
 #[test]
 fn replay_gives_the_arrivals_to_each_room_in_turn() {
-    let sarsa = sarsa("atm-2", "rule=marginal alpha=1 gamma=0 fraction_bits=0");
+    let sarsa = sarsa("atm-2", "rule=marginal replay=1 alpha=1 gamma=0 fraction_bits=3");
     let mut learner = Learner::new(&sarsa, 0);
+    learner.table_mut()[..5].fill(0);
     // Class 2 is full, so every slot is congested, and three cells of class 1 keep coming.
     let slot = Slot { occupancy: [3, 5, 0, 0], arrivals: [3, 1, 0, 0], drops: [0, 1, 0, 0] };
-    for _ in 0..4 {
+    for _ in 0..5 {
         learner.step(&slot, Control::default());
     }
+    // An eighth of the way to a drop, which costs 16 units, in each room that they overflow.
     assert_eq!(learner.table()[..5], [2, 2, 2, 0, 0]);
 }
 

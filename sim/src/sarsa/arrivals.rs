@@ -64,11 +64,14 @@ impl<const L: usize> Arrivals<L> {
         let (slots, samplers) = &self.phases[self.phase];
         for ((sampler, cells), is_on) in samplers.iter().zip(arrivals).zip(&mut self.is_on) {
             *cells = [sampler.fewest; L];
-            if !sampler.steps.is_empty() {
+            if let Some((&first, others)) = sampler.steps.split_first() {
                 let roll = self.dice.roll();
-                for &(threshold, more) in &sampler.steps {
+                let mut step = |(threshold, more): (u32, u32)| {
                     *cells = lanes(|lane| cells[lane] + u32::from(roll[lane] >= threshold) * more);
-                }
+                };
+                // Most sources have one step, which then needs no loop.
+                step(first);
+                others.iter().copied().for_each(step);
             }
             if let Some([starts, ends]) = sampler.burst {
                 let roll = self.dice.roll();
@@ -101,6 +104,7 @@ impl Arrivals {
 
 /// xoshiro128++ in each lane, seeded from its trial's stream. ChaCha itself would take longer than the slot.
 #[derive(Clone)]
+#[repr(align(32))]
 struct Dice<const L: usize>([[u32; L]; 4]);
 
 impl<const L: usize> Dice<L> {

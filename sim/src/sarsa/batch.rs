@@ -5,7 +5,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::learner::Lanes;
-use super::queues::{Counts, Queues};
+use super::queues::{Counts, Queues, drain};
 use super::{Arrivals, Control, LinkCounts, lanes};
 
 /// The trials that share the vector unit.
@@ -69,7 +69,7 @@ fn run<const CLASSES: usize>(
         let [mut offered, mut drops, mut waits]: [Counts<LANES>; 3] = Default::default();
         for _ in 0..STRETCH.min(slots - done) {
             let first = learners.step(sarsa, queues, control);
-            queues.drain(sarsa, &first);
+            drain(sarsa, &mut queues.occupancy, &first, sarsa.drain);
             add::<CLASSES>(&mut waits, &queues.occupancy);
             arrivals.fill(&mut queues.arrivals);
             queues.admit(sarsa);

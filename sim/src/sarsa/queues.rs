@@ -17,8 +17,9 @@ pub struct Slot {
     pub drops: Cells,
 }
 
-/// A [`Slot`] in each lane.
+/// A [`Slot`] in each lane. It is aligned so that no vector straddles two cache lines.
 #[derive(Debug, Clone, Copy)]
+#[repr(align(32))]
 pub struct Queues<const L: usize> {
     pub occupancy: Counts<L>,
     pub arrivals: Counts<L>,
@@ -32,27 +33,6 @@ impl<const L: usize> Queues<L> {
         drops: [[0; L]; MAX_CLASSES],
     };
 
-    /// [`Sarsa::drained`] in every lane, without a branch.
-    #[inline(always)]
-    pub fn drain(&mut self, sarsa: &Sarsa, first: &[u32; L]) {
-        let (classes, budget) = (&mut self.occupancy[..sarsa.classes.len()], sarsa.drain);
-        let mut left = [budget; L];
-        for (class, cells) in (0..).zip(classes.iter_mut()) {
-            for lane in 0..L {
-                let taken = cells[lane].min(if first[lane] == class { budget } else { 0 });
-                cells[lane] -= taken;
-                left[lane] -= taken;
-            }
-        }
-        for cells in classes {
-            for lane in 0..L {
-                let taken = cells[lane].min(left[lane]);
-                cells[lane] -= taken;
-                left[lane] -= taken;
-            }
-        }
-    }
-
     /// Takes in `arrivals`, and drops what does not fit.
     #[inline(always)]
     pub fn admit(&mut self, sarsa: &Sarsa) {
@@ -64,12 +44,32 @@ impl<const L: usize> Queues<L> {
     }
 }
 
+/// [`arbiloom_spec::sarsa::drained`] in every lane, without a branch.
+#[inline(always)]
+pub fn drain<const L: usize>(sarsa: &Sarsa, counts: &mut Counts<L>, first: &[u32; L], budget: u32) {
+    let (classes, mut left) = (&mut counts[..sarsa.classes.len()], [budget; L]);
+    for (class, cells) in (0..).zip(classes.iter_mut()) {
+        for lane in 0..L {
+            let taken = cells[lane].min(if first[lane] == class { budget } else { 0 });
+            cells[lane] -= taken;
+            left[lane] -= taken;
+        }
+    }
+    for cells in classes {
+        for lane in 0..L {
+            let taken = cells[lane].min(left[lane]);
+            cells[lane] -= taken;
+            left[lane] -= taken;
+        }
+    }
+}
+
 impl Slot {
     /// The next slot, after `first` is served first and `arrivals` come.
     #[inline(always)]
     pub fn next(&self, sarsa: &Sarsa, first: usize, arrivals: Cells) -> Self {
         let mut queues = Queues::from(&Self { arrivals, ..*self });
-        queues.drain(sarsa, &[first as u32]);
+        drain(sarsa, &mut queues.occupancy, &[first as u32], sarsa.drain);
         queues.admit(sarsa);
         let only = |counts: Counts<1>| counts.map(|[count]| count);
         Self { occupancy: only(queues.occupancy), arrivals, drops: only(queues.drops) }

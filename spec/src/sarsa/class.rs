@@ -27,6 +27,8 @@ pub struct Class {
     pub by_room: bool,
     /// The marginal rule tells slots apart by whether cells of this class came in the one before.
     pub sees_arrivals: bool,
+    /// Whether it may gain cells even while it is served.
+    pub may_outrun: bool,
     /// Short of full, an even level is (occupancy * `scale` + `offset`) >> `shift`.
     pub scale: u32,
     pub offset: u32,

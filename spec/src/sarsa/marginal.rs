@@ -4,13 +4,22 @@
 //! until it either makes the buffer overflow, which costs the class's weight, or takes a slot from another
 //! class, which costs what that class bids. So no table needs to see another class's occupancy.
 
-use super::{Cells, MAX_CLASSES, Sarsa};
+use super::{Cells, MAX_CLASSES, Sarsa, Update};
 use crate::index_bits;
 
 /// The most replays whose reads all come before the slot's first write, in the pipeline.
 pub const MARGINAL_REPLAYS: usize = 2;
-/// While no buffer is near a drop, the choice does not matter, and α is 2 to this power times smaller.
-pub const CALM_SHIFT: usize = 4;
+/// The highest bid makes a slot one step more congested at each of these sixteenths of the cheapest drop.
+const CONGESTED_SIXTEENTHS: [u64; CONGESTION_STEPS] = [5, 7, 10];
+pub const CONGESTION_STEPS: usize = 3;
+/// Far from a drop the choice hardly matters, so α is 2 to this power times smaller for each step less.
+pub const CONGESTION_SHIFT: usize = 2;
+/// A replay pairs a room with rival bids that it may never meet, so its α is 2 to this power times smaller.
+pub const REPLAY_SHIFT: usize = 3;
+/// From the full α to the least.
+pub const SLOWEST_SHIFT: usize = CONGESTION_STEPS * CONGESTION_SHIFT + REPLAY_SHIFT;
+/// A class that cannot outrun the link forgets at least 2 to minus this power of its bid in each slot.
+const PATIENT_SHIFT: usize = 7;
 /// Updates are rounded by a sawtooth of this many bits, so that steps under one unit still add up.
 pub const DITHER_BITS: usize = 16;
 /// The sawtooth's step: its range over the golden ratio, which spreads it most evenly.
@@ -39,10 +48,23 @@ impl Sarsa {
         (2 * class + usize::from(is_sending && self.classes[class].sees_arrivals)) * self.row_stride()
     }
 
-    /// The bid from which a slot counts as congested: three quarters of the cheapest drop.
-    pub fn congested_bid(&self) -> u32 {
-        let quarters = u64::from(3 * self.cheapest_weight()) << self.fraction_bits;
-        quarters.div_ceil(4).min(self.largest_value().into()) as u32
+    /// The bids from which a slot is one step more congested, rising.
+    pub fn congested_bids(&self) -> [u32; CONGESTION_STEPS] {
+        let cheapest = u64::from(self.cheapest_weight()) << self.fraction_bits;
+        CONGESTED_SIXTEENTHS
+            .map(|parts| (parts * cheapest).div_ceil(16).min(self.largest_value().into()) as u32)
+    }
+
+    /// The update's `blend` for one class. One that cannot outrun the link is safe until it is full, and loses
+    /// nothing by waiting, so it discounts more: then it yields to rivals whose bids its own would only echo.
+    pub fn marginal_blend(&self, class: usize) -> u32 {
+        let (Update { blend, gain, gamma_shift, .. }, class) = (self.update(), &self.classes[class]);
+        match gamma_shift.checked_sub(PATIENT_SHIFT) {
+            Some(finer) if !class.may_outrun && class.delay_weight == 0.0 => {
+                blend.min((gain << gamma_shift) - (gain << finer))
+            }
+            _ => blend,
+        }
     }
 
     /// What a drop and a slot's wait add to a target, in units of an entry over γ's denominator.
@@ -65,7 +87,7 @@ impl Sarsa {
     }
 
     /// A table that serves the class with the least room, unless a dearer one is nearly full. A cell bids
-    /// the cheapest drop less a twelfth for each cell of room, or its own less a quarter for each and itself.
+    /// the cheapest drop less a twelfth for each cell of room, or its own less an eighth for each and itself.
     pub(super) fn least_room_table(&self) -> Vec<u32> {
         let fallen = |weight: u32, cells: u32, kept: u128| {
             let full = u128::from(weight) << (self.fraction_bits + 16);
@@ -73,17 +95,11 @@ impl Sarsa {
         };
         let mut table = vec![0; self.entries()];
         for row in self.rows() {
-            let class = row.start / self.row_stride() / 2;
+            let class = &self.classes[row.start / self.row_stride() / 2];
             // A class that cannot outrun the link needs no margin: it is enough to serve it when it is full.
-            let weight = |room| {
-                if room == 0 || self.traffic.may_outrun(class, self.drain) {
-                    self.classes[class].weight
-                } else {
-                    0
-                }
-            };
+            let weight = |room| if room == 0 || class.may_outrun { class.weight } else { 0 };
             for (entry, room) in table[row].iter_mut().zip((0..).map(least_room)) {
-                let value = fallen(self.cheapest_weight(), room, 11).max(fallen(weight(room), room + 1, 3));
+                let value = fallen(self.cheapest_weight(), room, 11).max(fallen(weight(room), room + 1, 7));
                 *entry = value.min(self.largest_value().into()) as u32;
             }
         }

@@ -22,7 +22,10 @@ use crate::{Keys, RamStyle, Result};
 pub use class::{Cells, Class, MAX_CLASSES, drained};
 pub use fixed_rule::FixedRule;
 pub use guarantees::Guarantees;
-pub use marginal::{CALM_SHIFT, DITHER_BITS, DITHER_STEP, MARGINAL_REPLAYS, least_room, room_level};
+pub use marginal::{
+    CONGESTION_SHIFT, CONGESTION_STEPS, DITHER_BITS, DITHER_STEP, MARGINAL_REPLAYS, REPLAY_SHIFT,
+    SLOWEST_SHIFT, least_room, room_level,
+};
 pub use pipeline::{LINK_SPACING, Pipeline};
 pub use rates::{Costs, Exploration, Rate, Update, as_fraction};
 pub use rule::Rule;
@@ -110,6 +113,7 @@ impl Sarsa {
         let traffic = Traffic::read(keys, &trace_columns)?;
         if !rule.is_joint() {
             keys.tables("class", |keys, index| {
+                classes[index].may_outrun = traffic.may_outrun(index, drain);
                 let saved = file.as_ref().and_then(|file| file.sees_arrivals.get(index).copied());
                 let usual = saved.unwrap_or(traffic.may_burst(index));
                 keys.flag("sees_arrivals", usual).map(|sees| classes[index].sees_arrivals = sees)

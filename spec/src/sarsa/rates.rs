@@ -33,13 +33,13 @@ fn shortest_near(real: f64, most_bits: u32) -> Rate {
 }
 
 pub(super) fn read_alpha(keys: &mut Keys, rule: Rule) -> Result<Rate> {
-    let usual = if rule.is_joint() { 1.0 / 64.0 } else { 1.0 / 32.0 };
+    let usual = if rule.is_joint() { 1.0 / 64.0 } else { 1.0 / 8.0 };
     Ok(shortest_near(keys.decimal("alpha", 0.00001..=1.0, usual)?, 16))
 }
 
 /// What matters of γ is its distance from 1, so that is what is rounded.
 pub(super) fn read_gamma(keys: &mut Keys, rule: Rule) -> Result<Rate> {
-    let usual = if rule.is_joint() { 15.0 / 16.0 } else { 255.0 / 256.0 };
+    let usual = if rule.is_joint() { 15.0 / 16.0 } else { 0.999 };
     Ok(Rate::ONE - shortest_near(1.0 - keys.decimal("gamma", 0.0..=0.999, usual)?, 12))
 }
 

@@ -1,7 +1,6 @@
 //! A learned table in a file, and the `table` key that builds one into a core.
 
 use std::ops::Range;
-
 use std::path::Path;
 
 use itertools::Itertools;

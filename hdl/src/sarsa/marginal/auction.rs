@@ -1,9 +1,10 @@
 //! The classes' bids, compared.
 
-use arbiloom_spec::sarsa::Sarsa;
+use arbiloom_spec::sarsa::{CONGESTION_STEPS, Sarsa};
 use itertools::Itertools;
 
-use crate::rtl::{BIT, Builder, Claim, Module, Value, all, any, concat, select, tree, unsigned};
+use crate::rtl::{BIT, Builder, Claim, Module, Value, all, any, concat, mux, select, tree, unsigned};
+use crate::sarsa::parts::up_to;
 
 pub fn module(sarsa: &Sarsa) -> Module {
     let mut m = Builder::new(
@@ -36,8 +37,16 @@ pub fn module(sarsa: &Sarsa) -> Module {
     };
     let is_over = (0..classes).map(over).collect_vec();
     let learned = (0..classes).filter(|&class| !sarsa.guarantees.strict[class]);
-    let is_high =
-        m.delay("a_bid_is_high", any(learned.map(|class| offers[class].at_least(sarsa.congested_bid()))));
+    let is_high = |(step, least): (usize, u32)| {
+        // The tools would compare the low bits too, though the constant has only zeros there.
+        let zeros = least.trailing_zeros() as usize;
+        let reaches = |class: usize| offers[class].shift_right_floor(zeros).at_least(least >> zeros);
+        m.delay(&format!("a_bid_reaches_step{step}"), any(learned.clone().map(reaches)))
+    };
+    let are_high = (1..).zip(sarsa.congested_bids()).map(is_high).collect_vec();
+    let step = |number| up_to(CONGESTION_STEPS as u32).constant(number);
+    let congestion =
+        (1..).zip(are_high).fold(step(0), |lower, (number, is_high)| mux(is_high, step(number), lower));
     let bids = (1..).zip(&bids).map(|(number, bid)| m.delay(&format!("compared{number}"), bid)).collect_vec();
 
     // Of `values`, the one that belongs to the highest bidder but `excluded`.
@@ -60,7 +69,11 @@ pub fn module(sarsa: &Sarsa) -> Module {
         m.output(name, kept, doc);
     };
     keep("rival_bids", concat(&rivals), "for each class, the highest of the others' bids");
-    keep("is_congested", is_high, "a class that is not strict bids three quarters of the cheapest drop");
+    keep(
+        "congestion",
+        congestion,
+        "how near the highest bid of a class that is not strict is to the cheapest drop",
+    );
 
     let highest = select(&winner, &bids);
     m.property(

@@ -1,7 +1,7 @@
 //! One class's table, and the addresses at which it is read and updated.
 
 use arbiloom_spec::index_bits;
-use arbiloom_spec::sarsa::{Class, DITHER_BITS, Sarsa};
+use arbiloom_spec::sarsa::{CONGESTION_STEPS, Class, DITHER_BITS, Sarsa};
 
 use super::{hold, update};
 use crate::rtl::{BIT, Builder, Memory, Module, Value, concat, mux, unsigned};
@@ -111,7 +111,8 @@ impl Table<'_> {
         m.connect(&update, "is_emptied", &is_emptied[5]);
         for (port, ty, doc) in [
             ("rival_bid", word, "from stage 5: the highest of the other classes' bids"),
-            ("is_congested", BIT, "from stage 5: the slot is learned from at the full rate"),
+            ("congestion", up_to(CONGESTION_STEPS as u32), "from stage 5: the higher, the faster it learns"),
+            ("is_real", BIT, "stage 6 of the update that is no replay"),
             (
                 "dither",
                 unsigned(DITHER_BITS),

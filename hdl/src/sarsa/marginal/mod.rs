@@ -121,7 +121,8 @@ fn learn(
     for (index, table) in tables.iter().enumerate() {
         m.connect(table, "drops", m.port("in_drops").field(index, sarsa.arrival_bits()));
         m.connect(table, "rival_bid", auction.output("rival_bids").field(index, sarsa.q_bits));
-        m.connect(table, "is_congested", auction.output("is_congested"));
+        m.connect(table, "congestion", auction.output("congestion"));
+        m.connect(table, "is_real", &learns[FIRST_WRITE - 1]);
         m.connect(table, "replays", &replays);
         m.connect(table, "dither", &dither);
         m.connect(table, "writes", &writes);

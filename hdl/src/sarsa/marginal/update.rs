@@ -1,22 +1,27 @@
 //! The arithmetic of one update by the marginal rule.
 
-use arbiloom_spec::sarsa::{CALM_SHIFT, DITHER_BITS, Sarsa, Update, as_fraction};
+use arbiloom_spec::sarsa::{
+    CONGESTION_SHIFT, CONGESTION_STEPS, DITHER_BITS, REPLAY_SHIFT, SLOWEST_SHIFT, Sarsa, Update, as_fraction,
+};
 
-use crate::rtl::{BIT, Builder, Claim, Module, Value, bit, concat, mux, unsigned};
+use crate::rtl::{BIT, Builder, Claim, Module, Value, bit, concat, mux, select, unsigned};
 use crate::sarsa::parts::{Line, product, resize, up_to};
 
 pub fn module(sarsa: &Sarsa, class: usize) -> Module {
-    let Update { blend, gain, gamma_shift, shift, .. } = sarsa.update();
+    let (Update { gain, gamma_shift, shift, .. }, blend) = (sarsa.update(), sarsa.marginal_blend(class));
     let mut m = Builder::new(
         &format!("class{}_update", class + 1),
         format!(
             "updated = old + alpha (target - old), two clocks later. A cell that overflows costs its drop. Any other \
              costs its wait, and gamma times the rival bid, held between its own values if served and if not. \
-             gamma = {}; alpha = {}, or {} times less in a calm slot. Values are unsigned, with {} of their {} bits \
-             after the point. The sum is exact until it is dithered and rounded down, and it saturates.",
-            as_fraction(sarsa.gamma),
+             gamma = {}/{}; alpha = {}, but {} times less for each step of congestion under {CONGESTION_STEPS}, and {} \
+             times less in a replay. Values are unsigned, with {} of their {} bits after the point. \
+             The sum is exact until it is dithered and rounded down, and it saturates.",
+            blend / gain,
+            1 << gamma_shift,
             as_fraction(sarsa.alpha),
-            1 << CALM_SHIFT,
+            1 << CONGESTION_SHIFT,
+            1 << REPLAY_SHIFT,
             sarsa.fraction_bits,
             sarsa.q_bits
         ),
@@ -28,7 +33,8 @@ pub fn module(sarsa: &Sarsa, class: usize) -> Module {
     let served = m.input("served", word, "the value of the last cell once the class is served");
     let is_emptied = m.input("is_emptied", BIT, "there would be no such cell");
     let rival = m.input("rival_bid", word, "the highest of the other classes' bids");
-    let is_congested = m.input("is_congested", BIT, "two clocks later: learn at the full rate");
+    let is_real = m.input("is_real", BIT, "a clock later: this is no replay");
+    let congestion = m.input("congestion", up_to(CONGESTION_STEPS as u32), "two clocks later: its step");
     let dither = m.input("dither", unsigned(DITHER_BITS), "two clocks later: a fraction to add");
 
     m.section(
@@ -45,12 +51,16 @@ pub fn module(sarsa: &Sarsa, class: usize) -> Module {
     let base = m.delay("base", charge - product(&old, gain << gamma_shift, error.width));
 
     m.section("The error, and the step by it.");
-    let error = m.delay("error", base + product(&next, blend, error.width)).as_signed();
+    let error = m.wire("error", base + product(&next, blend, error.width)).as_signed();
+    let real = error.shift_left(REPLAY_SHIFT);
+    let weighted = m.delay("weighted", mux(&is_real, &real, error.extend(real.width())));
     let before = Line::new(&mut m, "old", 0, old);
-    let width = (sarsa.q_bits + shift + 1).max(error.width()) + CALM_SHIFT;
-    let step =
-        mux(&is_congested, error.shift_left(CALM_SHIFT).extend(width), error.extend(width)).as_unsigned();
-    let point = shift + CALM_SHIFT;
+    let width = (sarsa.q_bits + shift + 1).max(error.width()) + SLOWEST_SHIFT;
+    let boosts = || (0..=CONGESTION_STEPS).map(|step| step * CONGESTION_SHIFT);
+    let steps: Vec<_> =
+        boosts().map(|boost| weighted.shift_left(boost).extend(width).as_unsigned()).collect();
+    let step = select(&congestion, &steps);
+    let point = shift + SLOWEST_SHIFT;
     let fraction = dither.shift_left(point).shift_right_floor(DITHER_BITS);
     let sum = m.wire("sum", concat([&fraction, &before[2]]).extend(width) + step);
     let rounded = sum.slice(point..point + sarsa.q_bits + 1);
@@ -71,7 +81,10 @@ pub fn module(sarsa: &Sarsa, class: usize) -> Module {
         before[2].shift_left(point).extend(wide.width) - forgotten
             + target[2].shift_left(boost).truncate(wide.width)
     };
-    let exact = mux(is_congested, mean(CALM_SHIFT), mean(0)) + fraction.extend(wide.width);
+    let was_real = m.delay("was_real", is_real);
+    let means: Vec<_> =
+        boosts().map(|boost| mux(&was_real, mean(boost + REPLAY_SHIFT), mean(boost))).collect();
+    let exact = select(&congestion, &means) + fraction.extend(wide.width);
     let exact = m.wire("exact", exact.shift_right_floor(point));
     let most = exact.ty().constant(sarsa.largest_value().into());
     let is_right = updated.extend(exact.width()).equals(mux(exact.greater_than(&most), &most, &exact));

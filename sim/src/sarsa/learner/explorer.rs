@@ -23,10 +23,12 @@ impl<const L: usize> Explorer<L> {
     pub fn step(&mut self, sarsa: &Sarsa, epsilon: Option<u32>, mut pick: impl FnMut(usize, u32)) {
         let Exploration { bits, floor, half_life, .. } = sarsa.exploration;
         let (threshold, pick_bits) = (epsilon.unwrap_or(self.threshold), sarsa.pick_bits());
+        // The schedule never rises, so nothing will read the generator again.
+        if threshold == 0 && epsilon.is_none() {
+            return;
+        }
         let low = |word: u32, count: usize| word & ((1 << count) - 1);
-        for lane in
-            (0..if threshold > 0 { L } else { 0 }).filter(|&lane| low(self.random[lane], bits) < threshold)
-        {
+        for lane in (0..L).filter(|&lane| low(self.random[lane], bits) < threshold) {
             pick(lane, (low(self.random[lane] >> bits, pick_bits) * sarsa.classes.len() as u32) >> pick_bits);
         }
         let used = bits + pick_bits;

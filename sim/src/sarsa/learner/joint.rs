@@ -1,17 +1,21 @@
 //! The rules with one table over every combination of the classes' levels.
 
-use arbiloom_spec::sarsa::{Cells, Costs, Rule, Sarsa, Update};
+use std::hint::select_unpredictable;
 
-use super::Table;
+use arbiloom_spec::sarsa::{Cells, Costs, MAX_CLASSES, Rule, Sarsa, Update};
+
+use super::table::{Table, gather, scatter};
 use crate::sarsa::lanes;
-use crate::sarsa::queues::{Counts, Queues};
+use crate::sarsa::queues::{Counts, Queues, drain};
 
 #[derive(Clone)]
 pub struct Joint<const L: usize> {
     update: Update,
     costs: Costs,
-    /// For each state, the entry of each class.
-    entries: Vec<Cells>,
+    afterstate_drain: u32,
+    /// This slot's levels, and what the table favours there.
+    levels: Counts<L>,
+    favourite: Choice<L>,
     /// The entry chosen in the previous slot.
     last: [u32; L],
     /// Where replay stands: occupancies, and the class served there.
@@ -19,38 +23,35 @@ pub struct Joint<const L: usize> {
     cursor_class: u32,
 }
 
-/// A slot's state, and what the table favours there.
-pub struct Seen<const L: usize> {
-    state: [u32; L],
-    pub greedy: Choice<L>,
-}
-
 /// A class in each lane, with its entry and that entry's value.
 #[derive(Clone, Copy)]
-pub struct Choice<const L: usize> {
-    pub class: [u32; L],
+#[repr(align(32))]
+struct Choice<const L: usize> {
+    class: [u32; L],
     entry: [u32; L],
     value: [u32; L],
 }
 
 impl<const L: usize> Joint<L> {
     pub fn new(sarsa: &Sarsa) -> Self {
-        let classes = sarsa.classes.len();
-        let entries = |state| std::array::from_fn(|class| sarsa.entry(state, class % classes) as u32);
         Self {
             update: sarsa.update(),
             costs: sarsa.costs(),
-            entries: (0..sarsa.states()).map(entries).collect(),
+            afterstate_drain: sarsa.afterstate_drain(),
+            levels: [[0; L]; MAX_CLASSES],
+            favourite: Choice { class: [0; L], entry: [0; L], value: [0; L] },
             last: [0; L],
             cursor: Cells::default(),
             cursor_class: 0,
         }
     }
 
+    /// Gives the classes that the table favours.
     #[inline(always)]
-    pub fn look(&self, sarsa: &Sarsa, table: &Table<L>, queues: &Queues<L>) -> Seen<L> {
-        let state = state(sarsa, &queues.occupancy);
-        Seen { state, greedy: self.greedy(sarsa, table, &state) }
+    pub fn look(&mut self, sarsa: &Sarsa, table: &Table<L>, queues: &Queues<L>) -> [u32; L] {
+        self.levels = levels(sarsa, &queues.occupancy);
+        self.favourite = self.greedy(sarsa, table, &self.levels);
+        self.favourite.class
     }
 
     /// Notes that the greedy classes are served, or `other`. If it `learns`, updates the previous choice and replays.
@@ -60,27 +61,37 @@ impl<const L: usize> Joint<L> {
         sarsa: &Sarsa,
         table: &mut Table<L>,
         queues: &Queues<L>,
-        seen: &Seen<L>,
         other: Option<&[u32; L]>,
         learns: bool,
     ) {
-        let (mut chosen, least) = (seen.greedy, seen.greedy.value);
+        let (mut chosen, least) = (self.favourite, self.favourite.value);
         if let Some(class) = other {
-            chosen.entry = lanes(|lane| self.entries[seen.state[lane] as usize][class[lane] as usize]);
-            chosen.value = lanes(|lane| table[chosen.entry[lane] as usize][lane]);
+            chosen = self.choice(sarsa, table, &self.levels, class);
         }
         if learns {
             let next = if sarsa.rule == Rule::QLearning { &least } else { &chosen.value };
-            let old = lanes(|lane| table[self.last[lane] as usize][lane]);
+            let old = gather(table, &self.last);
             let new = self.updated(sarsa, &old, &self.cost(sarsa, queues), next);
-            for lane in 0..L {
-                table[self.last[lane] as usize][lane] = new[lane];
-            }
+            scatter(table, &self.last, &new);
             for _ in 0..sarsa.replay {
                 self.replay(sarsa, table, &queues.arrivals);
             }
         }
         self.last = chosen.entry;
+    }
+
+    /// By [`Sarsa::entry`], in every lane.
+    #[inline(always)]
+    fn choice(&self, sarsa: &Sarsa, table: &Table<L>, levels: &Counts<L>, class: &[u32; L]) -> Choice<L> {
+        let entry = if sarsa.rule == Rule::Afterstate {
+            let mut after = *levels;
+            drain(sarsa, &mut after, class, self.afterstate_drain);
+            state(sarsa, &after)
+        } else {
+            let (state, stride) = (state(sarsa, levels), sarsa.entry_stride() as u32);
+            lanes(|lane| state[lane] * stride + class[lane])
+        };
+        Choice { class: *class, entry, value: gather(table, &entry) }
     }
 
     #[inline(always)]
@@ -97,21 +108,18 @@ impl<const L: usize> Joint<L> {
     }
 
     #[inline(always)]
-    fn greedy(&self, sarsa: &Sarsa, table: &Table<L>, state: &[u32; L]) -> Choice<L> {
-        let mut best = Choice { class: [0; L], entry: [0; L], value: [0; L] };
-        let stride = sarsa.entry_stride() as u32;
-        for class in 0..sarsa.classes.len() {
-            let entry: [u32; L] = match sarsa.rule {
-                Rule::Afterstate => lanes(|lane| self.entries[state[lane] as usize][class]),
-                _ => lanes(|lane| state[lane] * stride + class as u32),
+    fn greedy(&self, sarsa: &Sarsa, table: &Table<L>, levels: &Counts<L>) -> Choice<L> {
+        let mut best = self.choice(sarsa, table, levels, &[0; L]);
+        for class in 1..sarsa.classes.len() as u32 {
+            let Choice { entry, value, .. } = self.choice(sarsa, table, levels, &[class; L]);
+            let better = |new: u32, old: u32, lane: usize| {
+                select_unpredictable(value[lane] < best.value[lane], new, old)
             };
-            let value: [u32; L] = lanes(|lane| table[entry[lane] as usize][lane]);
-            for lane in 0..L {
-                let wins = (class == 0) | (value[lane] < best.value[lane]);
-                best.class[lane] = std::hint::select_unpredictable(wins, class as u32, best.class[lane]);
-                best.entry[lane] = std::hint::select_unpredictable(wins, entry[lane], best.entry[lane]);
-                best.value[lane] = std::hint::select_unpredictable(wins, value[lane], best.value[lane]);
-            }
+            best = Choice {
+                class: lanes(|lane| better(class, best.class[lane], lane)),
+                entry: lanes(|lane| better(entry[lane], best.entry[lane], lane)),
+                value: lanes(|lane| value[lane].min(best.value[lane])),
+            };
         }
         best
     }
@@ -119,7 +127,8 @@ impl<const L: usize> Joint<L> {
     /// Updates the cursor's entry as if the slot's arrivals had come there, and moves the cursor on.
     #[inline(always)]
     fn replay(&mut self, sarsa: &Sarsa, table: &mut Table<L>, arrivals: &Counts<L>) {
-        let (row, first) = (sarsa.state_of(self.cursor), self.cursor_class as usize);
+        let [row] = state(sarsa, &levels(sarsa, &self.cursor.map(|cells| [cells]))).map(|row| row as usize);
+        let first = self.cursor_class as usize;
         let (entry, cells) = match sarsa.rule {
             Rule::Afterstate => (row, self.cursor),
             _ => (sarsa.entry(row, first), sarsa.drained(self.cursor, first)),
@@ -127,7 +136,7 @@ impl<const L: usize> Joint<L> {
         let mut queues =
             Queues { occupancy: cells.map(|count| [count; L]), arrivals: *arrivals, ..Queues::EMPTY };
         queues.admit(sarsa);
-        let next = self.greedy(sarsa, table, &state(sarsa, &queues.occupancy)).value;
+        let next = self.greedy(sarsa, table, &levels(sarsa, &queues.occupancy)).value;
         table[entry] = self.updated(sarsa, &table[entry], &self.cost(sarsa, &queues), &next);
 
         let carries = |digit: &mut u32, step: u32, count: u32| {
@@ -154,10 +163,19 @@ impl<const L: usize> Joint<L> {
 }
 
 #[inline(always)]
-fn state<const L: usize>(sarsa: &Sarsa, occupancy: &Counts<L>) -> [u32; L] {
+fn levels<const L: usize>(sarsa: &Sarsa, occupancy: &Counts<L>) -> Counts<L> {
+    let mut levels = [[0; L]; MAX_CLASSES];
+    for (index, class) in sarsa.classes.iter().enumerate() {
+        levels[index] = lanes(|lane| class.even_level(occupancy[index][lane]));
+    }
+    levels
+}
+
+#[inline(always)]
+fn state<const L: usize>(sarsa: &Sarsa, levels: &Counts<L>) -> [u32; L] {
     let mut state = [0; L];
-    for (class, cells) in sarsa.classes.iter().zip(occupancy) {
-        state = lanes(|lane| state[lane] * class.levels + class.even_level(cells[lane]));
+    for (class, levels) in sarsa.classes.iter().zip(levels) {
+        state = lanes(|lane| state[lane] * class.levels + levels[lane]);
     }
     state
 }

@@ -3,17 +3,15 @@
 mod explorer;
 mod joint;
 mod marginal;
+mod table;
 
-use arbiloom_spec::sarsa::Sarsa;
+use arbiloom_spec::sarsa::{CONGESTION_STEPS, Sarsa};
 
 use super::guard::Guard;
 use super::queues::{Queues, Slot};
 use explorer::Explorer;
 use joint::Joint;
 use marginal::Marginal;
-
-/// For each entry, its value in each lane.
-type Table<const L: usize> = [[u32; L]];
 
 /// What the run-time ports say about one slot.
 #[derive(Debug, Clone, Copy, Default)]
@@ -71,13 +69,10 @@ impl<const L: usize> Lanes<L> {
     pub(super) fn step(&mut self, sarsa: &Sarsa, queues: &Queues<L>, control: Control) -> [u32; L] {
         let is_live = !control.frozen && !sarsa.policy_only;
         let learned = std::mem::replace(&mut self.has_started, true) && is_live;
-        let (mut classes, seen) = match &mut self.algorithm {
-            Algorithm::Joint(joint) => {
-                let seen = joint.look(sarsa, &self.table, queues);
-                (seen.greedy.class, Some(seen))
-            }
+        let mut classes = match &mut self.algorithm {
+            Algorithm::Joint(joint) => joint.look(sarsa, &self.table, queues),
             Algorithm::Marginal(marginal) => {
-                (marginal.step(sarsa, &mut self.table, queues, &self.guard, learned), None)
+                marginal.step(sarsa, &mut self.table, queues, &self.guard, learned)
             }
         };
         let (mut explored, mut overruled, mut was_due) = (false, false, false);
@@ -91,9 +86,9 @@ impl<const L: usize> Lanes<L> {
             overruled = wanted != classes;
         }
         // A joint table learns the worth of the class that is really served.
-        if let (Algorithm::Joint(joint), Some(seen)) = (&mut self.algorithm, &seen) {
+        if let Algorithm::Joint(joint) = &mut self.algorithm {
             let other = (explored || overruled).then_some(&classes);
-            joint.serve(sarsa, &mut self.table, queues, seen, other, learned);
+            joint.serve(sarsa, &mut self.table, queues, other, learned);
         }
         self.activity = Activity { learned, explored, was_due };
         classes
@@ -139,9 +134,9 @@ impl Learner {
         self.lane.activity
     }
 
-    /// Whether the marginal rule found the last slot that it learned from congested.
+    /// Whether the marginal rule found the last slot that it learned from fully congested.
     pub fn was_congested(&self) -> bool {
-        matches!(&self.lane.algorithm, Algorithm::Marginal(marginal) if marginal.is_congested == [1])
+        matches!(&self.lane.algorithm, Algorithm::Marginal(marginal) if marginal.congestion == [CONGESTION_STEPS as u32])
     }
 
     /// The chance that the next slot explores.
