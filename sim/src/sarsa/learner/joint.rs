@@ -16,8 +16,8 @@ pub struct Joint<const L: usize> {
     /// This slot's levels, and what the table favours there.
     levels: Counts<L>,
     favourite: Choice<L>,
-    /// The entry chosen in the previous slot.
-    last: [u32; L],
+    /// What was chosen in the previous slot.
+    last: Choice<L>,
     /// Where replay stands: occupancies, and the class served there.
     cursor: Cells,
     cursor_class: u32,
@@ -34,13 +34,14 @@ struct Choice<const L: usize> {
 
 impl<const L: usize> Joint<L> {
     pub fn new(sarsa: &Sarsa) -> Self {
+        let none = Choice { class: [0; L], entry: [0; L], value: [0; L] };
         Self {
             update: sarsa.update(),
             costs: sarsa.costs(),
             afterstate_drain: sarsa.afterstate_drain(),
             levels: [[0; L]; MAX_CLASSES],
-            favourite: Choice { class: [0; L], entry: [0; L], value: [0; L] },
-            last: [0; L],
+            favourite: none,
+            last: none,
             cursor: Cells::default(),
             cursor_class: 0,
         }
@@ -70,14 +71,19 @@ impl<const L: usize> Joint<L> {
         }
         if learns {
             let next = if sarsa.rule == Rule::QLearning { &least } else { &chosen.value };
-            let old = gather(table, &self.last);
+            // Without replay, or the table port that only a single lane has, nothing else writes the table.
+            let last = &self.last;
+            let old = if L > 1 && sarsa.replay == 0 { last.value } else { gather(table, &last.entry) };
             let new = self.updated(sarsa, &old, &self.cost(sarsa, queues), next);
-            scatter(table, &self.last, &new);
+            scatter(table, &last.entry, &new);
+            chosen.value = lanes(|lane| {
+                select_unpredictable(chosen.entry[lane] == last.entry[lane], new[lane], chosen.value[lane])
+            });
             for _ in 0..sarsa.replay {
                 self.replay(sarsa, table, &queues.arrivals);
             }
         }
-        self.last = chosen.entry;
+        self.last = chosen;
     }
 
     /// By [`Sarsa::entry`], in every lane.

@@ -38,6 +38,7 @@ struct Bidder {
 
 /// What one class learns from in a slot.
 struct Lesson<'a, const L: usize> {
+    class: usize,
     bidder: Bidder,
     arrivals: &'a [u32; L],
     row: &'a [u32; L],
@@ -113,39 +114,31 @@ impl<const L: usize> Marginal<L> {
                 let (bidder, arrivals, bid) = (self.bidders[class], &queues.arrivals[class], &bids[class]);
                 let rival_bid =
                     lanes(|lane| if bid[lane] == highest[lane] { second[lane] } else { highest[lane] });
-                let met = lanes(|lane| {
-                    (rooms[class][lane] + arrivals[lane])
-                        .saturating_sub(queues.drops[class][lane])
-                        .min(bidder.buffer - 1)
-                });
-                self.learn(
-                    sarsa,
-                    table,
-                    class,
-                    &Lesson { bidder, arrivals, row: &rows[class], rival_bid },
-                    &met,
-                );
+                let lesson = Lesson { class, bidder, arrivals, row: &rows[class], rival_bid };
+                self.learn(sarsa, table, &lesson, &rooms[class], &queues.drops[class]);
             }
         }
         self.last_rows = rows;
         winner
     }
 
-    /// Updates the room that the arrivals really `met`, and then those of replay. All read the table as the
+    /// Updates the room that the arrivals really met, and then those of replay. All read the table as the
     /// slot found it; of two for one entry, the later counts.
     #[inline(always)]
     fn learn(
         &mut self,
         sarsa: &Sarsa,
         table: &mut Table<L>,
-        class: usize,
         lesson: &Lesson<L>,
-        met: &[u32; L],
+        room: &[u32; L],
+        drops: &[u32; L],
     ) {
+        let (class, most) = (lesson.class, lesson.bidder.buffer - 1);
+        let met = lanes(|lane| (room[lane] + lesson.arrivals[lane]).saturating_sub(drops[lane]).min(most));
         let mut writes = [([0; L], [0; L]); 1 + MARGINAL_REPLAYS];
         for (number, (entry, value)) in writes[..=sarsa.replay].iter_mut().enumerate() {
             let (room, slower) =
-                if number == 0 { (*met, 0) } else { ([self.replayed(class); L], REPLAY_SHIFT) };
+                if number == 0 { (met, 0) } else { ([self.replayed(class); L], REPLAY_SHIFT) };
             *entry = lanes(|lane| self.last_rows[class][lane] + room_level(room[lane]));
             *value = self.updated(sarsa, table, lesson, &room, &gather(table, entry), slower);
         }
@@ -173,7 +166,7 @@ impl<const L: usize> Marginal<L> {
         old: &[u32; L],
         slower: usize,
     ) -> [u32; L] {
-        let Lesson { bidder: Bidder { buffer, drop, wait, blend, .. }, arrivals, row, ref rival_bid } =
+        let Lesson { bidder: Bidder { buffer, drop, wait, blend, .. }, arrivals, row, ref rival_bid, .. } =
             *lesson;
         let left = lanes(|lane| room[lane].saturating_sub(arrivals[lane]));
         // The class loses the slot and keeps the cell, or wins it and holds what it would have a drain
