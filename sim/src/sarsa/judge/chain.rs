@@ -105,10 +105,10 @@ impl Chain {
             mode_stride /= axis.phases.len();
             for (mode, sums) in scratch.chunks_mut(count).enumerate() {
                 let phase = mode / mode_stride % axis.phases.len();
-                sums.fill(0.0);
-                for step in &axis.phases[phase].moves {
+                for (number, step) in axis.phases[phase].moves.iter().enumerate() {
                     let next = mode - phase * mode_stride + step.next * mode_stride;
-                    add_move(sums, &values[next * count..][..count], step, axis.buffer, stride, cost);
+                    let add = if number == 0 { add_move::<true> } else { add_move::<false> };
+                    add(sums, &values[next * count..][..count], step, axis.buffer, stride, cost);
                 }
             }
             std::mem::swap(values, scratch);
@@ -116,11 +116,20 @@ impl Chain {
     }
 }
 
-/// One more cell of this class is `stride` places further on.
-fn add_move(sums: &mut [f64], values: &[f64], step: &Move, buffer: usize, stride: usize, cost: f64) {
+/// One more cell of this class is `stride` places further on. The first move overwrites the sums.
+fn add_move<const IS_FIRST: bool>(
+    sums: &mut [f64],
+    values: &[f64],
+    step: &Move,
+    buffer: usize,
+    stride: usize,
+    cost: f64,
+) {
     let (chance, cells) = (step.chance, step.cells as usize);
     let add = |sums: &mut [f64], values: &[f64], charge: f64| {
-        sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += chance * (value + charge));
+        sums.iter_mut()
+            .zip(values)
+            .for_each(|(sum, value)| *sum = chance * (value + charge) + if IS_FIRST { 0.0 } else { *sum });
     };
     if cells == 0 {
         return add(sums, values, 0.0);

@@ -49,8 +49,14 @@ fn difference(from: &[f64], less: &[f64]) -> Vec<f64> {
     from.iter().zip(less).map(|(from, less)| from - less).collect()
 }
 
+/// In eight sums side by side, since each addition to one would wait for the last.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
+    let mut add =
+        |a: &[f64], b: &[f64]| itertools::izip!(&mut sums, a, b).for_each(|(sum, a, b)| *sum += a * b);
+    a.iter().zip(b).for_each(|(a, b)| add(a, b));
+    add(a_rest, b_rest);
+    sums.iter().sum()
 }
 
 fn subtract(from: &mut [f64], times: f64, less: &[f64]) {

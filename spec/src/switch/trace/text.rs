@@ -6,11 +6,11 @@ use super::host_columns::{HostColumns, outermost};
 use super::options::Options;
 use super::record::{About, Address, Entry, LENGTH_LIMIT, Layer, Reader, Record};
 use super::time::{Time, Unit};
+use crate::Result;
 use crate::crossbar::MAX_PORTS;
 use crate::switch::MAX_CLASSES;
 use crate::table::heading::{name_and_unit, plain, words};
 use crate::table::{Cell, Row, Table};
-use crate::{Error, Result};
 
 pub struct Text {
     table: Table,
@@ -52,7 +52,6 @@ impl Text {
         };
         let macs = header
             .and_then(|header| Some([header.column(MAC_ADDRESSES[0])?, header.column(MAC_ADDRESSES[1])?]));
-
         let is_export = is_wireshark || is_tshark(input) || header.is_none();
         let hosts = has_hosts.then_some(HostColumns { layer, macs, is_export });
         let (length_bits, lengths) = length_unit(&columns, options)?;
@@ -192,7 +191,7 @@ fn named_mark(text: &str, field: Field) -> Option<u8> {
 }
 
 /// The bits in the unit of length, and a sentence that names it.
-fn length_unit(columns: &Columns, options: &Options) -> Result<(u64, String), Error> {
+fn length_unit(columns: &Columns, options: &Options) -> Result<(u64, String)> {
     const OTHERS: [&str; 9] = ["kb", "kib", "mb", "kbit", "kbits", "kbytes", "words", "flits", "beats"];
     let (heading, cell_bits) = (columns.heading(Field::Length), 8 * u64::from(options.cell_bytes));
     let Some(column) = columns.first(Field::Length) else {
