@@ -95,7 +95,7 @@ fn run(rtl: &Rtl, board: &Board, seed: u64, wrapping: &str, harness: &str) -> Re
         .and(&script)
         .and(harness)
         .and(&options)
-        .and(&LARGE_LUTS.to_string())
+        .and(LARGE_LUTS.to_string())
         .and(board.constraints);
     key.value(|| {
         let workspace = Workspace::new()?;
