@@ -45,6 +45,15 @@ fn the_default_switch_keeps_up_with_every_pattern() {
 }
 
 #[test]
+fn classes_cost_no_throughput_and_wait_in_their_order() {
+    for options in ["--set classes=2", "--set classes=4", "--set classes=4 --set frame_bytes=64"] {
+        let result = switch(&format!("--load 0.9 --slots 100000 {options}"));
+        let delays = result["classes"].as_array().unwrap().iter().map(|class| class["mean_delay"].as_f64());
+        assert!(result["throughput"].as_f64() > Some(0.99) && delays.is_sorted(), "{options}: {result:#}");
+    }
+}
+
+#[test]
 fn a_light_load_is_all_carried_at_its_own_rate() {
     let imix_bytes = (7.0 * 64.0 + 4.0 * 594.0 + 1518.0) / 12.0;
     let imix_beats = (7.0 * 8.0 + 4.0 * 75.0 + 190.0) / 12.0;

@@ -17,6 +17,7 @@ const COMMANDS: &str = "\
     generate hopfield-paper --set ports=64 --out DIR
     generate greedy --set ports=64 --out DIR
     generate batches --out DIR
+    generate packet-switch --out DIR
     solve hopfield 8.csv
     solve hopfield 64.csv
     solve hopfield-paper 64.csv
@@ -24,10 +25,13 @@ const COMMANDS: &str = "\
     train atm-2-paper
     train batches
     train drift
+    train uplink
     train batches --slots 50000000
     switch hopfield --traffic diagonal --load 0.9
     switch hopfield --set ports=16 --set max_iterations=32 --traffic bursty --load 0.9
     switch islip --set ports=64 --traffic uniform --load 0.9
+    switch guided --traffic diagonal --load 0.9
+    switch packet-switch
     sweep hopfield-paper --out DIR
     sweep hopfield --set ports=16 --vary priority_bits=1..20 --trials 10000 --cost none --out DIR
     sweep atm-2 --vary q_bits=4..16 --cost none --out DIR
@@ -37,6 +41,7 @@ const COMMANDS: &str = "\
     cosim hopfield --set ports=4 --simulator icarus
     cosim islip --set ports=16
     cosim batches
+    cosim packet-switch
     synth hopfield
     synth wavefront --route
     synth atm-2-paper --route

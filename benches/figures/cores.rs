@@ -12,7 +12,7 @@ use arbiloom_spec::{Design, Problem, Result};
 use crate::{heading, row};
 
 const CORES: [(&str, &str); 6] = [
-    ("annealed", "hopfield"),
+    ("hopfield", "hopfield"),
     ("hungarian, 3 bits", "hungarian"),
     ("projection", "hopfield-paper"),
     ("greedy", "greedy"),

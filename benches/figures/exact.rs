@@ -15,9 +15,9 @@ use itertools::Itertools;
 use crate::{heading, row};
 
 const CORES: [(&str, &str, &str); 3] = [
-    ("annealed, 8 bits", "hopfield", ""),
+    ("hopfield, 8 bits", "hopfield", ""),
     ("hungarian, 3 bits", "hungarian", ""),
-    ("hungarian by rows, 8 bits", "hungarian", "rows_per_clock=1 priority_bits=8"),
+    ("hungarian, folded, 8 bits", "hungarian", "rows_per_clock=1 priority_bits=8"),
 ];
 const PATTERNS: [&str; 6] = ["uniform", "quasi-diagonal", "log-diagonal", "diagonal", "bursty", "hotspot"];
 const MATRICES: usize = 5000;

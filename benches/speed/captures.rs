@@ -54,7 +54,6 @@ fn measure(name: &str, path: &Path) {
     let played = rate(|| {
         trace.packets(slot_time).unwrap().map(|packet| std::hint::black_box(packet).map_or(0, |_| 1)).sum()
     });
-    show(&format!("{name}: its bytes alone"), bytes_alone, "frames");
-    show(&format!("{name}: checked and sized"), checked, "frames");
-    show(&format!("{name}: played"), played, "frames");
+    show(&format!("{name}, checked and sized"), checked, "frames", Some(("reading its bytes", bytes_alone)));
+    show(&format!("{name}, played"), played, "frames", Some(("reading its bytes", bytes_alone)));
 }

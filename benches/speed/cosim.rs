@@ -6,7 +6,7 @@ use arbiloom_hdl::Circuit;
 use arbiloom_sim::Bench;
 use arbiloom_spec::Design;
 
-use crate::measure::{rate, show, show_ratio, verilator_rate};
+use crate::measure::{rate, show, verilator_rate};
 
 pub fn run() {
     let cores = [
@@ -27,7 +27,6 @@ pub fn run() {
                 .unwrap()
                 .cycles
         });
-        show(&format!("cosim, {source} {settings}"), checked, "clocks");
-        show_ratio("  over a bare Verilator loop", checked / bare);
+        show(&format!("`{source}` {settings}"), checked, "clocks", Some(("Verilator", bare)));
     }
 }

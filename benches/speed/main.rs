@@ -24,9 +24,10 @@ fn main() {
         ("switch", switch::run),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    println!("| what | a second | baseline | its rate | ratio |\n| --- | ---: | --- | ---: | ---: |");
     for (name, run) in groups {
         if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {
-            println!("\n    {name}");
+            println!("| **{name}** | | | | |");
             run();
         }
     }

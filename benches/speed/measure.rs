@@ -38,10 +38,19 @@ pub fn verilator_rate(design: &Design) -> f64 {
     rate(|| simulation.run(&mut batch).map(|()| batch.clocks as u64).unwrap())
 }
 
-pub fn show(what: &str, rate: f64, unit: &str) {
-    println!("      {what:<56} {rate:>14.0} {unit}/s");
+/// A row of the table: a rate, beside a named baseline's from the same run if it has one.
+pub fn show(what: &str, rate: f64, unit: &str, baseline: Option<(&str, f64)>) {
+    let beside = baseline.map_or("| |".into(), |(name, other)| {
+        format!("{name} | {} | {}", figure(other), figure(rate / other))
+    });
+    println!("| {what} | {} {unit} | {beside} |", figure(rate));
 }
 
-pub fn show_ratio(what: &str, ratio: f64) {
-    println!("      {what:<56} {ratio:>14.2} times");
+/// To three digits.
+fn figure(number: f64) -> String {
+    let (scaled, prefix) = [(1e6, "M"), (1e3, "k")]
+        .into_iter()
+        .find(|(unit, _)| number >= *unit)
+        .map_or((number, ""), |(unit, prefix)| (number / unit, prefix));
+    format!("{scaled:.*}{prefix}", (2.0 - scaled.log10().floor().max(0.0)).max(0.0) as usize)
 }

@@ -6,7 +6,7 @@ use arbiloom_sim::frames;
 use arbiloom_spec::Design;
 use arbiloom_spec::switch::Fabric;
 
-use crate::measure::{rate, show, show_ratio};
+use crate::measure::{rate, show};
 
 const CLOCKS: usize = 100_000;
 
@@ -25,7 +25,6 @@ pub fn run() {
         let mut batch = Batch::record(&mut frames::bench(&design, switch).unwrap(), 0, CLOCKS / 4).unwrap();
         let verilated = rate(|| simulation.run(&mut batch).map(|()| batch.clocks as u64).unwrap());
 
-        show(&format!("switch, {settings}"), simulated, "clocks");
-        show_ratio("  over a bare Verilator loop", simulated / verilated);
+        show(&format!("`switch`, {settings}"), simulated, "clocks", Some(("Verilator", verilated)));
     }
 }

@@ -8,7 +8,7 @@ use arbiloom_sim::random;
 use arbiloom_spec::crossbar::{Crossbar, Scheduler};
 use arbiloom_spec::{Design, Problem};
 
-use crate::measure::{rate, show, show_ratio};
+use crate::measure::{rate, show};
 
 /// As many trials as the paper has at each point, and enough to keep every lane busy.
 const TRIALS: [usize; 2] = [40, 1000];
@@ -24,21 +24,24 @@ pub fn run() {
             v = black_box(reference.step(&v));
             1
         });
-        show(&format!("{ports} ports, dense matrices in nalgebra"), dense, "iterations");
         for trials in TRIALS {
             let lanes = rate(|| {
                 let answers = solve_each(&mut *crossbar::solver(&core), &problems[..trials], 1);
                 answers.iter().map(|answer| u64::from(answer.iterations)).sum()
             });
-            show(&format!("{ports} ports, {trials} trials on vector lanes"), lanes, "iterations");
-            show_ratio("  over the dense matrices", lanes / dense);
+            show(
+                &format!("{ports} ports, {trials} trials"),
+                lanes,
+                "iterations",
+                Some(("dense matrices in nalgebra", dense)),
+            );
         }
     }
     for (name, ports) in itertools::iproduct!(["islip", "wavefront", "greedy"], [16, 64]) {
         let core = core(name, ports);
         let (problems, mut solver) = (problems(&core, 64), crossbar::solver(&core));
         let solved = rate(|| solve_each(&mut *solver, &problems, 1).len() as u64);
-        show(&format!("{name}, {ports} ports"), solved, "problems");
+        show(&format!("{name}, {ports} ports"), solved, "problems", None);
     }
 }
 

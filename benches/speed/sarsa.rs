@@ -3,7 +3,7 @@
 use arbiloom_sim::sarsa::{Control, LearnerBatch, RuleComparison};
 use arbiloom_spec::Design;
 
-use crate::measure::{on_threads, rate, show, show_ratio, verilator_rate};
+use crate::measure::{on_threads, rate, show, verilator_rate};
 
 const SEEDS: u64 = 64;
 const SLOTS: u64 = 10_000;
@@ -21,9 +21,7 @@ pub fn run() {
             comparison.run(SLOTS);
             SLOTS
         });
-        show(&format!("{name}: Verilator"), verilator, "slots");
-        show(&format!("{name}: model, {SEEDS} seeds on one core"), model, "slots");
-        show_ratio(&format!("{name}: model over Verilator"), model / verilator);
-        show(&format!("{name}: train, one seed and six rivals"), train, "slots");
+        show(&format!("`{name}` model, {SEEDS} seeds"), model, "slots", Some(("Verilator", verilator)));
+        show(&format!("`train {name}`, with six fixed rules"), train, "slots", None);
     }
 }

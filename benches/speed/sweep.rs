@@ -11,14 +11,13 @@ use arbiloom_study::report;
 use arbiloom_study::sweep::{Costing, Folder, Options, Results, Shard, Study};
 use itertools::Itertools;
 
-use crate::measure::{rate, show, show_ratio, verilator_rate};
+use crate::measure::{rate, show, verilator_rate};
 
 pub fn run() {
     [4, 16, 64].into_iter().for_each(judge);
 
     let design = Design::example("hopfield", "ports=16");
     let verilator = verilator_rate(&design);
-    show("Verilator, 16 ports", verilator, "clocks");
     let iterations = |widths: &str, trials, threads| {
         let options = Options {
             vary: vec![format!("priority_bits={widths}").parse().unwrap()],
@@ -34,14 +33,18 @@ pub fn run() {
     };
     for (widths, trials) in [("8", 200_000), ("1..20", 10_000)] {
         let [one, two] = [1, 2].map(|threads| iterations(widths, trials, threads));
-        show(&format!("sweep, 16 ports, {widths} bits, one core"), one, "iterations");
-        show_ratio("  against Verilator's clocks", one / verilator);
-        show_ratio("  two cores against one", two / one);
+        show(
+            &format!("`hopfield`, 16 ports, {widths} bits"),
+            one,
+            "iterations",
+            Some(("Verilator's clocks", verilator)),
+        );
+        show("the same on two cores", two, "iterations", Some(("one core", one)));
     }
 
     let paper = Design::example("hopfield-paper", "");
     let points = rate(|| sweep(&paper, &Options::default(), 2).rows.len() as u64);
-    show("the paper's study of 182 points, two cores", points, "points");
+    show("the paper's study of 182 points, two cores", points, "points", None);
 }
 
 /// All that `arbiloom sweep` does, but for printing.
@@ -76,7 +79,6 @@ fn judge(ports: usize) {
     let peer = each(&mut |at| drop(black_box(lapjv::lapjv(&matrices[at]))));
     let solving = each(&mut |at| _ = black_box(judge.solve(&problems[at])));
     let checking = each(&mut |at| assert!(judge.is_best(problems[at].weights(), &answers[at])));
-    show(&format!("exact judge, {ports} ports"), solving, "problems");
-    show_ratio("  against the lapjv crate", solving / peer);
-    show_ratio("  checking an answer, against the lapjv crate", checking / peer);
+    show(&format!("exact solver, {ports} ports"), solving, "problems", Some(("the lapjv crate", peer)));
+    show("checking a given answer", checking, "problems", Some(("the lapjv crate", peer)));
 }

@@ -1,4 +1,4 @@
-//! A 16-port Hopfield switch: what its queues and statistics cost, and what lanes and threads gain.
+//! A 16-port Hopfield switch: what its queues and statistics cost, and what threads gain.
 
 use std::sync::{Arc, Mutex};
 
@@ -6,7 +6,7 @@ use arbiloom_sim::crossbar::{self, Answer, Job, Jobs, Solver};
 use arbiloom_sim::switch::{simulate, simulate_with};
 use arbiloom_spec::Design;
 
-use crate::measure::{on_threads, rate, show, show_ratio};
+use crate::measure::{on_threads, rate, show};
 
 const SLOTS: u64 = 4_000;
 const LOADS: usize = 64;
@@ -16,21 +16,19 @@ pub fn run() {
         for deadline in ["max_iterations=32", ""] {
             let designs = [design(&format!("traffic={traffic} load=0.9 {deadline}"))];
             let (whole, queues) = (slots_a_second(&designs, 1), replayed(&designs));
-            show(&format!("one switch, {traffic} {deadline}"), whole, "slots");
-            println!("      {:<56} {:>14.1} %", "  of which queues and statistics", 100.0 * whole / queues);
+            show(
+                &format!("`hopfield`, 16 ports, {traffic} {deadline}"),
+                whole,
+                "slots",
+                Some(("its queues alone", queues)),
+            );
         }
     }
     let load =
         |step| format!("traffic=uniform max_iterations=32 load={}", 0.5 + 0.49 * step as f64 / LOADS as f64);
     let designs: Vec<Design> = (0..LOADS).map(|step| design(&load(step))).collect();
-    let one_by_one = rate(|| designs.chunks(1).map(slots_of).sum());
-    let (lanes, threads) = (slots_a_second(&designs, 1), rayon::current_num_threads());
-    show(&format!("{LOADS} loads, one after another"), one_by_one, "slots");
-    show_ratio("  in vector lanes", lanes / one_by_one);
-    show_ratio(
-        &format!("  in vector lanes on {threads} threads"),
-        slots_a_second(&designs, threads) / one_by_one,
-    );
+    let [one, two] = [1, 2].map(|threads| slots_a_second(&designs, threads));
+    show(&format!("{LOADS} loads, on two cores"), two, "slots", Some(("one core", one)));
 }
 
 fn design(settings: &str) -> Design {

@@ -4,7 +4,9 @@ use std::collections::{HashMap, VecDeque};
 
 use arbiloom_sim::packet_switch::{Beat, SwitchModel};
 use arbiloom_sim::{Parts, random};
-use arbiloom_spec::packet_switch::{FIRST_BEAT_CLOCKS, PAGE_BEATS, PacketSwitch, STORED_FRAME_CLOCKS};
+use arbiloom_spec::packet_switch::{
+    FIRST_BEAT_CLOCKS, MOST_PASSES, PAGE_BEATS, PacketSwitch, STORED_FRAME_CLOCKS,
+};
 use arbiloom_spec::{Core, Design};
 use itertools::{Itertools, iproduct};
 use rand::RngExt;
@@ -235,10 +237,10 @@ fn wait_across_two_streams(settings: &str, stream_class: usize) -> usize {
 }
 
 #[test]
-fn no_frame_waits_for_ever_and_an_urgent_one_waits_for_two_frames() {
+fn no_frame_waits_for_ever_and_an_urgent_one_is_passed_over_only_so_often() {
     for guide in ["none", "hungarian"] {
         assert!(wait_across_two_streams(&format!("guide={guide} patience=500"), 0) < 4 * 500);
-        assert!(wait_across_two_streams(&format!("guide={guide}"), 1) < 2 * 40 + 20);
+        assert!(wait_across_two_streams(&format!("guide={guide}"), 1) < (MOST_PASSES as usize + 3) * 40);
     }
 }
 
@@ -267,4 +269,30 @@ fn short_frames_run_at_line_rate_again_after_ports_fall_out_of_step() {
     let before = rig.left.len();
     rig.run(60_000, u32::MAX);
     assert!(rig.left.len() - before > 59_100, "{} frames of 60,000", rig.left.len() - before);
+}
+
+#[test]
+fn an_urgent_stream_takes_an_output_from_a_less_urgent_one() {
+    for guide in ["none", "hungarian"] {
+        let mut rig = Rig::new(&format!("ports=2 classes=2 guide={guide}"));
+        rig.send(1, 2, 20, 1000);
+        rig.run(3000, u32::MAX);
+        let before = rig.left_for(2).count();
+        rig.send(0, 0, 20, 500);
+        rig.run(10_000, u32::MAX);
+        assert!(rig.left_for(2).count() < before + 16, "{guide}: {}", rig.left_for(2).count() - before);
+    }
+}
+
+#[test]
+fn an_urgent_frame_overtakes_its_inputs_long_queue_for_another_output() {
+    for guide in ["none", "hungarian"] {
+        let mut rig = Rig::new(&format!("classes=2 guide={guide}"));
+        rig.send(0, 8, 20, 150);
+        rig.run(3100, 0);
+        rig.run(500, u32::MAX);
+        rig.send(0, 1, 8, 1);
+        rig.run(300, u32::MAX);
+        assert_eq!(rig.left_for(1).count(), 1, "{guide}");
+    }
 }

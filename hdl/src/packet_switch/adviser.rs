@@ -12,7 +12,7 @@ pub fn module(spec: &PacketSwitch, guide: &Guide, period: u32) -> Module {
     let (inputs, outputs, ports, count_bits) =
         (spec.inputs, spec.outputs, guide.0.shape.ports, spec.count_bits());
     let doc = format!(
-        "Every {period} clocks, asks the guide for the matching that favours long queues most, and keeps its \
+        "Every {period} clocks, asks the guide for the matching that favours urgent and long queues most, and keeps its \
          answer."
     );
     let mut m = Builder::new("adviser", doc);
@@ -40,10 +40,18 @@ pub fn module(spec: &PacketSwitch, guide: &Guide, period: u32) -> Module {
     let chosen = m.delay("sampled_row", chosen);
     let (requests, counts) = (chosen.truncate(outputs), chosen.shift_right_floor(outputs));
     let level = switch::level::module(&spec.mapping(guide));
+    let class_bits = spec.dest_bits() - spec.output_bits();
+    let classes = (class_bits > 0).then(|| {
+        let classes =
+            m.input("classes", unsigned(outputs * class_bits), "by output, the class of those frames");
+        m.delay("sampled_classes", classes)
+    });
     let levels = m.gather("new_levels", outputs, |m, j| {
         let instance = m.instance("encoder", &level);
         m.connect(&instance, "count", counts.field(j, count_bits));
-        instance.output("level")
+        // The class takes the level's top bits, so that no length outweighs it.
+        let class = classes.as_ref().map(|classes| classes.field(j, class_bits));
+        concat([instance.output("level")].into_iter().chain(class)).shift_right_floor(class_bits)
     });
     let (requests, levels) = (m.delay("offered_requests", requests), m.delay("offered_levels", levels));
     m.connect(&core, "in_valid", offering);

@@ -13,7 +13,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let (inputs, outputs, classes) = (spec.inputs, spec.outputs, spec.classes);
     let doc = format!(
         "Starts a round of matching on every clock: candidates, then each input's proposal, then each output's \
-         choice. An input prefers an output that waits for it, then the most urgent class, then the guide's pair. \
+         choice. An input prefers an output that waits for it, then the guide's pair, then the most urgent class. \
          Crosspoint k joins input k / {outputs} to output k % {outputs}."
     );
     let mut m = Builder::new("matcher", doc);
@@ -48,11 +48,8 @@ pub fn module(spec: &PacketSwitch) -> Module {
         let of_class = |class: usize| {
             served.as_ref().map_or(row.most(), |served| served.field(i * classes + class, outputs))
         };
-        let urgent = m.wire(
-            "urgent",
-            (0..classes - 1).fold(possible.clone(), |among, class| narrow(&among, of_class(class))),
-        );
-        let usual = narrow(&urgent, pair.clone()) & (pair | !&output_guided);
+        let unclaimed = m.wire("unclaimed", narrow(&possible, pair.clone()) & (pair | !&output_guided));
+        let usual = (0..classes - 1).fold(unclaimed, |among, class| narrow(&among, of_class(class)));
         let pressed = m.wire("pressed", possible & &pressing);
         let candidates = m.register("candidate", row);
         m.next(&candidates).reset(0).otherwise(&pressed | usual.only_if(!pressed.any()));
@@ -63,7 +60,11 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let paired = m.register("new_pairs", matrix);
     let proposer = arbiter("proposer", outputs);
     let is_busy = m.gather("is_busy", inputs, |_, i| paired.field(i, outputs).any());
-    m.next(&input_free).reset(input_free.ty().most()).otherwise(&input_free & !&is_busy | input_released);
+    let will_be_free = m.wire("will_be_free", &input_free & !&is_busy | input_released);
+    m.next(&input_free).reset(input_free.ty().most()).otherwise(&will_be_free);
+    if classes > 1 {
+        m.output("free_inputs", will_be_free, "the inputs that will be free on the next clock");
+    }
     let proposals = m.gather("proposals", inputs, |m, i| {
         m.comment("An input hears of its proposal's fate three clocks later, and makes no other until then.");
         let awaited = m.register("awaited", unsigned(2));

@@ -71,6 +71,8 @@ impl Hardware for PacketSwitch {
 /// The new pairs on each clock, by input and then by output.
 fn schedule(m: &mut Builder, spec: &PacketSwitch, inputs: &Instances, outputs: &Instances) -> Value {
     let matcher = m.instance("matcher", &matcher::module(spec));
+    let guide = spec.guide.as_ref();
+    let adviser = guide.map(|(guide, period)| m.instance("adviser", &adviser::module(spec, guide, *period)));
     m.section("What each output asks for");
     let (clock, tick) =
         (m.register("clock", unsigned(index_bits(spec.patience as usize))), m.register("tick", BIT));
@@ -86,9 +88,14 @@ fn schedule(m: &mut Builder, spec: &PacketSwitch, inputs: &Instances, outputs: &
             let column = m.gather(port, classes * spec.inputs, |_, k| bit(k));
             m.connect(&asker, port, column);
         }
-        let paired =
-            m.gather("paired", spec.inputs, |_, i| matcher.output("paired").bit(i * spec.outputs + j));
-        m.connect(&asker, "paired", paired);
+        let advised = adviser.as_ref().filter(|_| spec.classes > 1).map(|it| ("advised", it.output("pairs")));
+        for (port, matrix) in [("paired", matcher.output("paired"))].into_iter().chain(advised) {
+            let column = m.gather(port, spec.inputs, |_, i| matrix.bit(i * spec.outputs + j));
+            m.connect(&asker, port, column);
+        }
+        if spec.classes > 1 {
+            m.connect(&asker, "free_inputs", matcher.output("free_inputs"));
+        }
         m.connect(&asker, "room", outputs.output("open").at(j));
         m.connect(&asker, "tick", &tick);
     });
@@ -107,8 +114,10 @@ fn schedule(m: &mut Builder, spec: &PacketSwitch, inputs: &Instances, outputs: &
     for port in ["released"].into_iter().chain((spec.classes > 1).then_some("is_served")) {
         m.connect(&matcher, port, inputs.output(port).whole());
     }
-    if let Some((guide, period)) = &spec.guide {
-        let adviser = m.instance("adviser", &adviser::module(spec, guide, *period));
+    if let Some(adviser) = adviser {
+        if spec.classes > 1 {
+            m.connect(&adviser, "classes", requests.output("urgent_class").whole());
+        }
         let contending = by_input(m, "contending");
         m.connect(&adviser, "contending", contending);
         m.connect(&adviser, "lengths", inputs.output("lengths").whole());

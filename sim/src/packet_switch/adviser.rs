@@ -5,7 +5,8 @@ use arbiloom_spec::guided::Guide;
 use arbiloom_spec::packet_switch::{MAX_PORTS, PacketSwitch};
 use arbiloom_spec::switch::Mapping;
 
-use super::matcher::Matrix;
+use super::matcher::{Matrix, Requests};
+use super::queues::Queue;
 use crate::crossbar::{self, Answer, Solver};
 use crate::matching::solve_one;
 use crate::switch::map_levels;
@@ -18,6 +19,7 @@ pub struct Adviser {
     /// The seed, until the guide has been reset with it.
     seed: Option<u64>,
     mapping: Mapping,
+    class_bits: usize,
     adapter_clocks: u32,
     period: u32,
     clock: u32,
@@ -33,6 +35,7 @@ impl Adviser {
             solver: crossbar::solver(&guide.0),
             seed: Some(spec.seed),
             mapping: spec.mapping(guide),
+            class_bits: spec.dest_bits() - spec.output_bits(),
             adapter_clocks: guide.0.adapter_clocks(),
             period,
             clock: 0,
@@ -42,21 +45,25 @@ impl Adviser {
         }
     }
 
-    /// One clock. `length` gives the pages that wait at a crosspoint that is `contending`.
+    /// One clock. `length` gives the pages that wait at a crosspoint that contends.
     #[inline]
-    pub fn tick(&mut self, contending: &Matrix, length: impl Fn(usize, usize) -> u32, pairs: &mut Matrix) {
+    pub fn tick(&mut self, requests: &Requests, length: impl Fn(usize, usize) -> u32, pairs: &mut Matrix) {
         let (ports, row) = (self.problem.shape.ports, self.clock as usize);
         if self.clock == self.due {
             let grants = pairs.iter_mut().zip(&self.answer.grants);
             grants.for_each(|(pair, grant)| *pair = grant.map_or(0, |output| 1 << output));
         }
         if row < ports {
-            let waits = |output: usize| contending[row] >> output & 1 == 1;
+            let waits = |output: usize| requests.contending[row] >> output & 1 == 1;
             let counts: Matrix =
                 std::array::from_fn(|output| if waits(output) { length(row, output) } else { 0 });
             let levels = &mut self.problem.levels[row * ports..][..ports];
             map_levels(&self.mapping, &counts, &[0; MAX_PORTS], levels);
-            (0..ports).filter(|&output| !waits(output)).for_each(|output| levels[output] = Problem::EMPTY);
+            for (output, level) in levels.iter_mut().enumerate() {
+                let class =
+                    || Queue::first(requests.wanted, output).class() << self.mapping.shape.priority_bits;
+                *level = if waits(output) { (class() | *level) >> self.class_bits } else { Problem::EMPTY };
+            }
         }
         if row == ports - 1 {
             self.answer = solve_one(&mut *self.solver, &self.problem, self.seed.take());

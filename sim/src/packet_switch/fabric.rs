@@ -73,10 +73,10 @@ impl<T: Copy> SwitchModel<T> {
     pub fn tick(&mut self, mut offered: impl FnMut(usize) -> Option<Beat<T>>, sinks: u32, parts: &mut Parts) {
         let Self { spec, inputs, shown, outputs, requests, matcher, pairs, .. } = self;
         matcher.tick(spec, shown, requests, pairs, parts);
-        requests.tick(spec, shown, self.open);
+        requests.tick(spec, shown, [self.open, matcher.free_inputs], pairs);
         if let Some(adviser) = &mut self.adviser {
-            let length = |i: usize, j: usize| inputs[i].queues.count(served_queue(&shown[i], j));
-            adviser.tick(&requests.contending, length, pairs);
+            let length = |i: usize, j: usize| inputs[i].queues.count(Queue::first(shown[i].served, j));
+            adviser.tick(requests, length, pairs);
         }
         for (i, (input, shown)) in inputs.iter_mut().zip(shown).enumerate() {
             if let Some(j) = input.reader.reads_for() {
@@ -107,7 +107,7 @@ impl<T: Copy> Input<T> {
         let Self { writer, queues, reader } = self;
         let (mut found, mut pop) = (None, None);
         if reader.seeking != 0 {
-            let queue = served_queue(shown, reader.seeking.trailing_zeros() as usize);
+            let queue = Queue::first(shown.served, reader.seeking.trailing_zeros() as usize);
             if queues.has_head & queue.bit() != 0 {
                 (found, pop) = (Some((queue, queues.next_page(queue))), Some(queue));
             } else if writer.is_claimable && writer.queue == queue && queues.listed & queue.bit() == 0 {
@@ -136,12 +136,6 @@ impl<T: Copy> Input<T> {
             ..*shown
         };
     }
-}
-
-#[inline]
-fn served_queue(shown: &Shown, output: usize) -> Queue {
-    const EACH_CLASS: QueueSet = QueueSet::MAX / u32::MAX as QueueSet;
-    Queue::new(output, (shown.served >> output & EACH_CLASS).trailing_zeros() as usize / MAX_PORTS)
 }
 
 /// For each output but those that it is `holding`, the most urgent queue with a page, or else the last.

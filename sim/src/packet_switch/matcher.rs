@@ -1,6 +1,6 @@
 //! Which pairs may start, and which do. A matrix is a word of outputs for each input.
 
-use arbiloom_spec::packet_switch::{MAX_PORTS, PacketSwitch};
+use arbiloom_spec::packet_switch::{MAX_PORTS, MOST_PASSES, PacketSwitch};
 
 use super::everyone;
 use super::parts::{GUIDED, OVERDUE};
@@ -28,6 +28,11 @@ pub struct Requests {
     pub pressing: u32,
     /// The crosspoints where a frame of its output's most urgent class waited on the last clock.
     pub contending: Matrix,
+    /// The classes that waited for each output on the last clock.
+    pub wanted: QueueSet,
+    /// For each output, the frames that it has started while a more urgent one waited.
+    passes: [u32; MAX_PORTS],
+    insisting: u32,
     watched: Matrix,
     waiting: u32,
     overdue: u32,
@@ -43,6 +48,9 @@ impl Requests {
             request: none,
             pressing: 0,
             contending: none,
+            wanted: 0,
+            passes: [0; MAX_PORTS],
+            insisting: 0,
             watched,
             waiting: 0,
             overdue: 0,
@@ -50,29 +58,44 @@ impl Requests {
         }
     }
 
+    /// `free` has the inputs that will be on the next clock.
     #[inline]
-    pub fn tick(&mut self, spec: &PacketSwitch, inputs: &[Shown], room: u32) {
+    pub fn tick(&mut self, spec: &PacketSwitch, inputs: &[Shown], [room, free]: [u32; 2], pairs: &Matrix) {
         let (wanted, bound) =
             inputs.iter().fold((0, 0), |(wanted, bound), it| (wanted | it.wanted, bound | it.owed));
-        let mut neglected = 0;
+        let of_free =
+            (spec.classes > 1).then(|| members(free.into()).fold(0, |all, i| all | inputs[i].wanted));
+        let (mut neglected, strict) = (0, self.overdue | self.insisting);
+        self.pressing = bound | strict;
         for (i, input) in inputs.iter().enumerate() {
-            let (mut contending, mut resuming, mut claimed) = (0, 0, 0);
-            for class in 0..spec.classes {
-                contending |= of_class(input.wanted, class) & !claimed;
-                resuming |= of_class(input.wanted & input.served, class) & input.owed;
-                claimed |= of_class(wanted, class);
+            let contending = most_urgent(spec, input.wanted, wanted);
+            let mut starting = contending & (self.watched[i] | !self.overdue);
+            if let Some(of_free) = of_free {
+                let own = if free >> i & 1 == 1 { most_urgent(spec, input.wanted, of_free) } else { 0 };
+                starting =
+                    starting & strict | (own | pairs[i] & most_urgent(spec, input.wanted, 0)) & !strict;
+                self.count_pass(input.paired, contending);
             }
-            self.request[i] = (resuming | contending & !bound & (self.watched[i] | !self.overdue)) & room;
+            let resuming = most_urgent(spec, input.wanted & input.served, 0) & input.owed;
+            self.request[i] = (resuming | starting & !bound) & room;
             self.contending[i] = contending & room;
             neglected |= self.watched[i] & contending & !input.paired;
         }
-        self.pressing = bound | self.overdue;
+        self.wanted = wanted;
         if self.until_tick == 0 {
             self.end_period(spec, neglected);
         } else {
             (self.waiting, self.overdue) = (self.waiting & neglected, self.overdue & neglected);
         }
         self.until_tick -= 1;
+    }
+
+    #[inline]
+    fn count_pass(&mut self, paired: u32, contending: u32) {
+        for j in members(paired.into()) {
+            self.passes[j] = if paired & contending != 0 { 0 } else { MOST_PASSES.min(self.passes[j] + 1) };
+            self.insisting = self.insisting & !paired | u32::from(self.passes[j] == MOST_PASSES) << j;
+        }
     }
 
     #[cold]
@@ -86,8 +109,17 @@ impl Requests {
     }
 }
 
+/// The outputs for which one of `own` queues waits, and none of `others` that is more urgent.
+#[inline]
+fn most_urgent(spec: &PacketSwitch, own: QueueSet, others: QueueSet) -> u32 {
+    let step = |(chosen, claimed): (u32, u32), class| {
+        (chosen | of_class(own, class) & !claimed, claimed | of_class(others, class))
+    };
+    (0..spec.classes).fold((0, 0), step).0
+}
+
 pub struct Matcher {
-    free_inputs: u32,
+    pub free_inputs: u32,
     free_outputs: u32,
     /// For each input, the outputs that are its candidates; and the inputs that have any.
     candidates: Matrix,
@@ -188,9 +220,9 @@ impl Matcher {
         for i in members(self.free_inputs.into()) {
             let mut row = possible(i) & requests.pressing;
             if row == 0 {
-                let urgent = (0..spec.classes - 1)
-                    .fold(possible(i), |among, class| narrow(among, of_class(inputs[i].served, class)));
-                row = narrow(urgent, pairs[i]) & (pairs[i] | !guided);
+                let unclaimed = narrow(possible(i), pairs[i]) & (pairs[i] | !guided);
+                row = (0..spec.classes - 1)
+                    .fold(unclaimed, |among, class| narrow(among, of_class(inputs[i].served, class)));
             } else if row & requests.overdue != 0 {
                 parts.used(OVERDUE);
             }

@@ -20,6 +20,18 @@ impl Queue {
         Self((class * MAX_PORTS + output) as u8)
     }
 
+    /// The most urgent of this output's queues in `set`, which has one.
+    #[inline]
+    pub fn first(set: QueueSet, output: usize) -> Self {
+        const EACH_CLASS: QueueSet = QueueSet::MAX / u32::MAX as QueueSet;
+        Self::new(output, (set >> output & EACH_CLASS).trailing_zeros() as usize / MAX_PORTS)
+    }
+
+    #[inline]
+    pub fn class(self) -> u32 {
+        u32::from(self.0) / MAX_PORTS as u32
+    }
+
     #[inline]
     pub fn bit(self) -> QueueSet {
         1 << self.0

@@ -53,7 +53,7 @@ impl Described for PacketSwitch {
             format!("{title}, every {period} clocks, on {bits}-bit levels. Its pairs go first where both ports are free.")
         });
         let order = if self.classes > 1 {
-            "An output starts a frame only of the most urgent class that waits for it. "
+            "The most urgent class goes first, but no output idles for it until it has been passed over many times. "
         } else {
             ""
         };

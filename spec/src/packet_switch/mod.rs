@@ -25,6 +25,8 @@ pub const ROOM_BEATS: usize = 8;
 pub const START_BEATS: usize = 14;
 /// Ports are freed when this many beats are left to read, so that the next pair starts as the last ends.
 pub const RELEASE_BEATS: usize = 5;
+/// An output that has started this many frames while a more urgent one waited keeps itself for that one.
+pub const MOST_PASSES: u32 = 16;
 /// After a page is taken, the next in its queue is out of reach for this many clocks.
 pub const LINK_CLOCKS: usize = 3;
 /// From taking a frame's first beat to offering it, in an empty switch that does not drop.
