@@ -71,13 +71,10 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let direct_queue = m.delay("direct_queue", &pushed_queue);
     m.write(direct_heads, queues.output("direct").whole().any(), direct_queue, first_entry);
     let sought = m.wire("sought", encode(spec, &seeks));
-    let link = m.delay("link_read", links.read(taken_page));
-    let link = m.delay("link", link);
-    let mut fetch = concat([took, m.delay("taken_queue", &sought)]);
-    for stage in ["reading_link_for", "link_is_for"] {
-        fetch = m.delay(stage, fetch);
-    }
-    m.write(fetched_heads, fetch.bit(0), fetch.shift_right_floor(1), link);
+    let (fetching_queue, fetches) = (m.delay("fetching_queue", &sought), m.delay("fetches", took));
+    let (fetched_queue, link) =
+        (m.delay("fetched_queue", fetching_queue), m.delay("link", links.read(taken_page)));
+    m.write(fetched_heads, fetches, fetched_queue, link);
     let is_direct = m.wire("is_direct", (&seeks & queues.output("head_is_direct").whole()).any());
     let mut head = mux(is_direct, direct_heads.read(&sought), fetched_heads.read(&sought));
 

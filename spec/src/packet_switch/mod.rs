@@ -27,8 +27,9 @@ pub const START_BEATS: usize = 14;
 pub const RELEASE_BEATS: usize = 5;
 /// An output that has started this many frames while a more urgent one waited keeps itself for that one.
 pub const MOST_PASSES: u32 = 16;
-/// After a page is taken, the next in its queue is out of reach for this many clocks.
-pub const LINK_CLOCKS: usize = 3;
+/// After a page is taken, the next in its queue is out of reach for this many clocks. One more would leave
+/// an idle clock after a frame of a page and a beat.
+pub const LINK_CLOCKS: usize = 2;
 /// From taking a frame's first beat to offering it, in an empty switch that does not drop.
 pub const FIRST_BEAT_CLOCKS: usize = 12;
 /// From taking a frame's last beat to offering its first, in an empty switch that drops.
