@@ -112,6 +112,9 @@ impl Bursts {
     fn gap(&mut self) -> u64 {
         /// Longer than any run, and far from overflow.
         const LONGEST: u64 = 1 << 60;
+        if self.mean_gap == 0.0 {
+            return 0;
+        }
         ((-self.mean_gap * (1.0 - self.random.random::<f64>()).ln()) as u64).min(LONGEST)
     }
 }

@@ -55,7 +55,7 @@ impl AtPorts {
         let SwitchPins { rst, sources, sinks, .. } = self.pins;
         if !frame.is_high(rst) {
             self.observe(frame)?;
-            self.around.tick(progress);
+            self.around.tick(progress)?;
         }
         frame.set(rst, false);
         let (inputs, outputs) = self.around.ports();
@@ -78,7 +78,7 @@ impl AtPorts {
         for input in moving(frame, &sources) {
             let ((beat, dest), offered) = (sources.read(frame, input), self.offered[input].take());
             self.ledger.enter(input, &beat, dest, offered.expect("tvalid is high").payload);
-            self.around.take(input)?;
+            self.around.take(input);
         }
         for output in moving(frame, &sinks) {
             let (beat, id) = sinks.read(frame, output);

@@ -16,6 +16,7 @@ pub struct PlainCrossbar {
     outputs: Vec<Output>,
     room: usize,
     drops: bool,
+    dropped: u32,
     output_mask: u8,
 }
 
@@ -26,7 +27,6 @@ struct Input {
     /// Those at the back that cannot leave yet, as their frame may be dropped.
     held: usize,
     is_discarding: bool,
-    has_dropped: bool,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +44,7 @@ impl PlainCrossbar {
             outputs: vec![Output::default(); switch.outputs],
             room: switch.pages * PAGE_BEATS,
             drops: switch.when_full == WhenFull::Drop,
+            dropped: 0,
             output_mask: (1 << switch.output_bits()) - 1,
         }
     }
@@ -51,13 +52,8 @@ impl PlainCrossbar {
 
 impl Registered for PlainCrossbar {
     #[inline]
-    fn is_ready(&self, input: usize) -> bool {
-        self.drops || self.inputs[input].beats.len() < self.room
-    }
-
-    #[inline]
-    fn has_dropped(&self, input: usize) -> bool {
-        self.inputs[input].has_dropped
+    fn drops(&self) -> u32 {
+        self.dropped
     }
 
     #[inline]
@@ -65,19 +61,17 @@ impl Registered for PlainCrossbar {
         self.outputs[output].offer
     }
 
-    #[inline]
-    fn tick(&mut self, offered: impl Fn(usize) -> Option<Beat<Label>>, sinks: u32) {
+    #[inline(always)]
+    fn tick(&mut self, mut offered: impl FnMut(usize, bool) -> Option<Beat<Label>>, sinks: u32) {
         let mut requests = [0u32; MAX_PORTS];
+        self.dropped = 0;
         for (i, input) in self.inputs.iter_mut().enumerate() {
             if input.beats.len() > input.held {
                 requests[usize::from(input.beats[0].0)] |= 1 << i;
             }
-            let (fits, beat) = (
-                input.beats.len() < self.room,
-                offered(i).map(|it| (it.dest & self.output_mask, it.payload)),
-            );
-            match beat {
-                _ if self.drops => input.store_whole(beat, fits),
+            let fits = input.beats.len() < self.room;
+            match offered(i, fits || self.drops).map(|it| (it.dest & self.output_mask, it.payload)) {
+                Some(beat) if self.drops => self.dropped += u32::from(input.store_whole(beat, fits)),
                 Some(beat) if fits => input.beats.push_back(beat),
                 _ => {}
             }
@@ -98,16 +92,16 @@ impl Registered for PlainCrossbar {
 }
 
 impl Input {
+    /// Tells whether this beat ends a frame that is dropped.
     #[inline]
-    fn store_whole(&mut self, beat: Option<(u8, Label)>, fits: bool) {
-        self.has_dropped = false;
-        let Some((output, label)) = beat else { return };
+    fn store_whole(&mut self, (output, label): (u8, Label), fits: bool) -> bool {
         if fits && !self.is_discarding {
             self.beats.push_back((output, label));
             self.held = if label.is_last() { 0 } else { self.held + 1 };
-        } else {
-            self.beats.truncate(self.beats.len() - std::mem::take(&mut self.held));
-            (self.has_dropped, self.is_discarding) = (label.is_last(), !label.is_last());
+            return false;
         }
+        self.beats.truncate(self.beats.len() - std::mem::take(&mut self.held));
+        self.is_discarding = !label.is_last();
+        label.is_last()
     }
 }

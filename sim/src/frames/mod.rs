@@ -13,10 +13,10 @@ mod surroundings;
 use arbiloom_spec::packet_switch::PacketSwitch;
 use arbiloom_spec::switch::Fabric;
 use arbiloom_spec::{Result, Setting};
+use multiversion::multiversion;
 
 use crate::Parts;
 use crate::packet_switch::{Beat, SwitchModel};
-use crate::rivals::members;
 use crate::switch::{Compared, Comparison, Results};
 pub use at_ports::{AtPorts, bench};
 pub(crate) use contract::Watch;
@@ -26,11 +26,11 @@ use surroundings::Surroundings;
 
 /// A switch whose outputs depend on no input within a clock.
 trait Registered {
-    fn is_ready(&self, input: usize) -> bool;
-    fn has_dropped(&self, input: usize) -> bool;
+    /// The frames that it reports dropped on this clock.
+    fn drops(&self) -> u32;
     fn offer(&self, output: usize) -> Option<Label>;
-    /// The clock's edge, with each input's beat and each output's `tready`.
-    fn tick(&mut self, offered: impl Fn(usize) -> Option<Beat<Label>>, sinks: u32);
+    /// The clock's edge. `offered` gives each input's beat in turn, and hears its `tready`. `sinks` has each output's.
+    fn tick(&mut self, offered: impl FnMut(usize, bool) -> Option<Beat<Label>>, sinks: u32);
 }
 
 /// The frames of `seed` through `fabric`: the core, or else the plain crossbar. `progress` hears of clocks as they
@@ -53,39 +53,35 @@ pub fn beside_fifo(switch: &PacketSwitch, results: Results, progress: &dyn Fn(u6
     Ok(Comparison { results, warmup: workload.warmup, deadline: None, compared })
 }
 
-fn run(mut switch: impl Registered, mut around: Surroundings, progress: &dyn Fn(u64)) -> Result<Results> {
-    let (inputs, outputs) = around.ports();
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn run<S: Registered>(mut switch: S, mut around: Surroundings, progress: &dyn Fn(u64)) -> Result<Results> {
     while !around.is_over() {
-        let (mut sinks, mut taken) = (0, 0);
-        for output in 0..outputs {
-            let is_ready = around.is_ready(output);
-            sinks |= u32::from(is_ready) << output;
-            if let Some(label) = switch.offer(output).filter(|_| is_ready) {
+        let mut sinks = u32::MAX;
+        for output in 0..around.ports().1 {
+            if !around.is_ready(output) {
+                sinks &= !(1 << output);
+            } else if let Some(label) = switch.offer(output) {
                 around.deliver(output, label.is_last().then_some(label));
             }
         }
-        for input in 0..inputs {
-            taken |= u64::from(around.offer(input).is_some() & switch.is_ready(input)) << input;
-            around.count_drops(switch.has_dropped(input).into());
-        }
-        switch.tick(|input| around.offer(input), sinks);
-        for input in members(taken) {
-            around.take(input)?;
-        }
-        around.tick(progress);
+        around.count_drops(switch.drops());
+        let offered = |input, is_ready| {
+            around.offer(input).inspect(|_| {
+                if is_ready {
+                    around.take(input)
+                }
+            })
+        };
+        switch.tick(offered, sinks);
+        around.tick(progress)?;
     }
     Ok(around.results())
 }
 
 impl Registered for SwitchModel<Label> {
     #[inline]
-    fn is_ready(&self, input: usize) -> bool {
-        self.is_ready(input)
-    }
-
-    #[inline]
-    fn has_dropped(&self, input: usize) -> bool {
-        self.has_dropped(input)
+    fn drops(&self) -> u32 {
+        self.dropped().count_ones()
     }
 
     #[inline]
@@ -93,8 +89,8 @@ impl Registered for SwitchModel<Label> {
         self.offer(output).map(|departure| departure.payload)
     }
 
-    #[inline]
-    fn tick(&mut self, offered: impl Fn(usize) -> Option<Beat<Label>>, sinks: u32) {
+    #[inline(always)]
+    fn tick(&mut self, offered: impl FnMut(usize, bool) -> Option<Beat<Label>>, sinks: u32) {
         self.tick(offered, sinks, &mut Parts::default());
     }
 }

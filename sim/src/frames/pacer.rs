@@ -16,8 +16,11 @@ impl Pacer {
     #[inline]
     pub fn pass(&mut self, now: u64, ticks: u64) {
         let early = if now == self.free { self.early } else { 0 };
-        let clocks =
-            if ticks == CLOCK_TICKS { 1 } else { ticks.saturating_sub(early).div_ceil(CLOCK_TICKS).max(1) };
+        if ticks == CLOCK_TICKS {
+            *self = Self { free: now + 1, early };
+            return;
+        }
+        let clocks = ticks.saturating_sub(early).div_ceil(CLOCK_TICKS).max(1);
         *self = Self { free: now + clocks, early: clocks * CLOCK_TICKS + early - ticks };
     }
 }

@@ -8,6 +8,7 @@ use super::counts::Counts;
 use super::label::Label;
 use super::pacer::Pacer;
 use crate::packet_switch::Beat;
+use crate::rivals::members;
 use crate::switch::Results;
 
 /// A switch that has been empty for this many clocks gets no more of them until its next frame.
@@ -24,6 +25,8 @@ pub struct Surroundings {
     counts: Counts,
     /// The sources that have frames left.
     sending: usize,
+    /// Those whose frame's last beat is taken on this clock.
+    ended: u64,
     /// The frames that have begun to enter, and have neither left nor been dropped.
     inside: u64,
     idle_clocks: u32,
@@ -34,8 +37,8 @@ struct Source {
     line: Pacer,
     label: Label,
     dest: u8,
-    /// Those of the present frame that have been taken, and that have not.
-    beats_sent: u32,
+    /// Whether none of the present frame's beats has been taken, and how many have not.
+    is_at_start: bool,
     beats_left: u32,
     /// The line as it would be if the switch never held it up.
     unhindered: Pacer,
@@ -51,7 +54,7 @@ impl Surroundings {
             line,
             label,
             dest: 0,
-            beats_sent: 0,
+            is_at_start: true,
             beats_left: 0,
             unhindered: line,
             from: 0,
@@ -66,6 +69,7 @@ impl Surroundings {
             sinks: vec![line; switch.outputs],
             counts: Counts::new(switch, workload),
             sending: switch.inputs,
+            ended: 0,
             inside: 0,
             idle_clocks: 0,
             reported: 0,
@@ -98,16 +102,16 @@ impl Surroundings {
 
     /// The switch takes that beat.
     #[inline(always)]
-    pub fn take(&mut self, input: usize) -> Result<()> {
+    pub fn take(&mut self, input: usize) {
         let source = &mut self.sources[input];
-        self.inside += u64::from(source.beats_sent == 0);
-        (source.beats_sent, source.beats_left) = (source.beats_sent + 1, source.beats_left - 1);
+        self.inside += u64::from(std::mem::take(&mut source.is_at_start));
+        source.beats_left -= 1;
         if source.beats_left == 0 {
-            return self.end_frame(input);
+            self.ended |= 1 << input;
+        } else {
+            source.line.pass(self.now, self.beat_ticks);
+            source.from = source.line.free;
         }
-        source.line.pass(self.now, self.beat_ticks);
-        source.from = source.line.free;
-        Ok(())
     }
 
     /// An output's `tready` on this clock.
@@ -131,8 +135,9 @@ impl Surroundings {
     }
 
     /// Ends the clock.
-    #[inline]
-    pub fn tick(&mut self, progress: &dyn Fn(u64)) {
+    #[inline(always)]
+    pub fn tick(&mut self, progress: &dyn Fn(u64)) -> Result<()> {
+        members(std::mem::take(&mut self.ended)).try_for_each(|input| self.end_frame(input))?;
         self.now += 1;
         self.idle_clocks = if self.inside == 0 { self.idle_clocks.saturating_add(1) } else { 0 };
         if self.idle_clocks >= IDLE_CLOCKS && self.sending > 0 {
@@ -142,6 +147,7 @@ impl Surroundings {
             let (before, total) = (std::mem::replace(&mut self.reported, self.now), self.counts.total_slots);
             progress(self.now.min(total) - before.min(total));
         }
+        Ok(())
     }
 
     fn deliver_last(&mut self, output: usize, frame: Label) {
@@ -172,7 +178,7 @@ impl Surroundings {
             let due = (start + wire.body_ticks(frame.bytes) / CLOCK_TICKS) as u32;
             source.label = Label::new(due, frame.bytes, frame.class, batch);
             source.dest = frame.output | frame.class << self.output_bits;
-            (source.beats_sent, source.beats_left) = (0, wire.beats(frame.bytes));
+            (source.is_at_start, source.beats_left) = (true, wire.beats(frame.bytes));
             source.from = frame.clock.max(source.line.free);
             return Ok(());
         }

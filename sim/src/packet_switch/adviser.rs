@@ -5,10 +5,11 @@ use arbiloom_spec::guided::Guide;
 use arbiloom_spec::packet_switch::{MAX_PORTS, PacketSwitch};
 use arbiloom_spec::switch::Mapping;
 
-use super::matcher::{Matrix, Requests};
-use super::queues::Queue;
+use super::queues::{Queue, QueueSet};
+use super::requests::Matrix;
 use crate::crossbar::{self, Answer, Solver};
 use crate::matching::solve_one;
+use crate::rivals::members;
 use crate::switch::map_levels;
 
 /// From sampling a row to offering it to the guide.
@@ -45,23 +46,29 @@ impl Adviser {
         }
     }
 
-    /// One clock. `length` gives the pages that wait at a crosspoint that contends.
-    #[inline]
-    pub fn tick(&mut self, requests: &Requests, length: impl Fn(usize, usize) -> u32, pairs: &mut Matrix) {
+    /// One clock. `contending` gives the outputs that an input contends for, and `length` the pages at one of them.
+    #[inline(always)]
+    pub fn tick(
+        &mut self,
+        wanted: QueueSet,
+        contending: impl FnOnce(usize) -> u32,
+        length: impl Fn(usize, usize) -> u32,
+        pairs: &mut Matrix,
+    ) {
         let (ports, row) = (self.problem.shape.ports, self.clock as usize);
         if self.clock == self.due {
             let grants = pairs.iter_mut().zip(&self.answer.grants);
             grants.for_each(|(pair, grant)| *pair = grant.map_or(0, |output| 1 << output));
         }
         if row < ports {
-            let waits = |output: usize| requests.contending[row] >> output & 1 == 1;
-            let counts: Matrix =
-                std::array::from_fn(|output| if waits(output) { length(row, output) } else { 0 });
+            let contending = contending(row);
+            let waits = |output: usize| contending >> output & 1 == 1;
+            let mut counts = [0; MAX_PORTS];
+            members(contending.into()).for_each(|output| counts[output] = length(row, output));
             let levels = &mut self.problem.levels[row * ports..][..ports];
             map_levels(&self.mapping, &counts, &[0; MAX_PORTS], levels);
             for (output, level) in levels.iter_mut().enumerate() {
-                let class =
-                    || Queue::first(requests.wanted, output).class() << self.mapping.shape.priority_bits;
+                let class = || Queue::first(wanted, output).class() << self.mapping.shape.priority_bits;
                 *level = if waits(output) { (class() | *level) >> self.class_bits } else { Problem::EMPTY };
             }
         }

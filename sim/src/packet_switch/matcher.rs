@@ -1,122 +1,13 @@
-//! Which pairs may start, and which do. A matrix is a word of outputs for each input.
+//! Pairing free ports: candidates, then proposals, then choices.
 
-use arbiloom_spec::packet_switch::{MAX_PORTS, MOST_PASSES, PacketSwitch};
+use arbiloom_spec::packet_switch::{MAX_PORTS, PacketSwitch};
 
 use super::everyone;
 use super::parts::{GUIDED, OVERDUE};
-use super::queues::{QueueSet, of_class};
+use super::queues::of_class;
+use super::requests::{Matrix, Requests, Shown};
 use crate::Parts;
 use crate::rivals::members;
-
-pub type Matrix = [u32; MAX_PORTS];
-
-/// What one input shows on a clock.
-#[derive(Clone, Copy, Default)]
-pub struct Shown {
-    pub wanted: QueueSet,
-    /// The queue that each output would get.
-    pub served: QueueSet,
-    pub owed: u32,
-    /// The output that it was matched to on the last clock.
-    pub paired: u32,
-    pub released: u32,
-}
-
-/// What the outputs ask for, with their guard against passing an input over.
-pub struct Requests {
-    pub request: Matrix,
-    pub pressing: u32,
-    /// The crosspoints where a frame of its output's most urgent class waited on the last clock.
-    pub contending: Matrix,
-    /// The classes that waited for each output on the last clock.
-    pub wanted: QueueSet,
-    /// For each output, the frames that it has started while a more urgent one waited.
-    passes: [u32; MAX_PORTS],
-    insisting: u32,
-    watched: Matrix,
-    waiting: u32,
-    overdue: u32,
-    /// The clocks until a period ends.
-    until_tick: u32,
-}
-
-impl Requests {
-    pub fn new(spec: &PacketSwitch) -> Self {
-        let (mut watched, none) = ([0; MAX_PORTS], [0; MAX_PORTS]);
-        watched[0] = everyone(spec.outputs);
-        Self {
-            request: none,
-            pressing: 0,
-            contending: none,
-            wanted: 0,
-            passes: [0; MAX_PORTS],
-            insisting: 0,
-            watched,
-            waiting: 0,
-            overdue: 0,
-            until_tick: spec.patience,
-        }
-    }
-
-    /// `free` has the inputs that will be on the next clock.
-    #[inline]
-    pub fn tick(&mut self, spec: &PacketSwitch, inputs: &[Shown], [room, free]: [u32; 2], pairs: &Matrix) {
-        let (wanted, bound) =
-            inputs.iter().fold((0, 0), |(wanted, bound), it| (wanted | it.wanted, bound | it.owed));
-        let of_free =
-            (spec.classes > 1).then(|| members(free.into()).fold(0, |all, i| all | inputs[i].wanted));
-        let (mut neglected, strict) = (0, self.overdue | self.insisting);
-        self.pressing = bound | strict;
-        for (i, input) in inputs.iter().enumerate() {
-            let contending = most_urgent(spec, input.wanted, wanted);
-            let mut starting = contending & (self.watched[i] | !self.overdue);
-            if let Some(of_free) = of_free {
-                let own = if free >> i & 1 == 1 { most_urgent(spec, input.wanted, of_free) } else { 0 };
-                starting =
-                    starting & strict | (own | pairs[i] & most_urgent(spec, input.wanted, 0)) & !strict;
-                self.count_pass(input.paired, contending);
-            }
-            let resuming = most_urgent(spec, input.wanted & input.served, 0) & input.owed;
-            self.request[i] = (resuming | starting & !bound) & room;
-            self.contending[i] = contending & room;
-            neglected |= self.watched[i] & contending & !input.paired;
-        }
-        self.wanted = wanted;
-        if self.until_tick == 0 {
-            self.end_period(spec, neglected);
-        } else {
-            (self.waiting, self.overdue) = (self.waiting & neglected, self.overdue & neglected);
-        }
-        self.until_tick -= 1;
-    }
-
-    #[inline]
-    fn count_pass(&mut self, paired: u32, contending: u32) {
-        for j in members(paired.into()) {
-            self.passes[j] = if paired & contending != 0 { 0 } else { MOST_PASSES.min(self.passes[j] + 1) };
-            self.insisting = self.insisting & !paired | u32::from(self.passes[j] == MOST_PASSES) << j;
-        }
-    }
-
-    #[cold]
-    fn end_period(&mut self, spec: &PacketSwitch, neglected: u32) {
-        let (moving, before) = (everyone(spec.outputs) & !self.waiting, self.watched);
-        for i in 0..spec.inputs {
-            self.watched[i] = before[i] & !moving | before[(i + spec.inputs - 1) % spec.inputs] & moving;
-        }
-        self.overdue = (self.overdue | self.waiting) & neglected;
-        (self.waiting, self.until_tick) = (self.waiting & neglected | moving, spec.patience);
-    }
-}
-
-/// The outputs for which one of `own` queues waits, and none of `others` that is more urgent.
-#[inline]
-fn most_urgent(spec: &PacketSwitch, own: QueueSet, others: QueueSet) -> u32 {
-    let step = |(chosen, claimed): (u32, u32), class| {
-        (chosen | of_class(own, class) & !claimed, claimed | of_class(others, class))
-    };
-    (0..spec.classes).fold((0, 0), step).0
-}
 
 pub struct Matcher {
     pub free_inputs: u32,
@@ -134,6 +25,9 @@ pub struct Matcher {
     next_output: [u8; MAX_PORTS],
     /// Each input's new output, as a bit.
     pub matched: Matrix,
+    /// The inputs that have one, and those that had a clock ago.
+    matched_inputs: u32,
+    pub paired_inputs: u32,
 }
 
 impl Matcher {
@@ -149,47 +43,46 @@ impl Matcher {
             next_input: [0; MAX_PORTS],
             next_output: [0; MAX_PORTS],
             matched: [0; MAX_PORTS],
+            matched_inputs: 0,
+            paired_inputs: 0,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tick(
         &mut self,
         spec: &PacketSwitch,
         inputs: &[Shown],
         requests: &Requests,
         pairs: &Matrix,
+        [released_inputs, released_outputs]: [u32; 2],
         parts: &mut Parts,
     ) {
+        self.paired_inputs = std::mem::take(&mut self.matched_inputs);
         let asked = self.choose();
         self.propose();
         self.find_candidates(spec, inputs, requests, pairs, parts);
-        self.free_outputs &= !asked;
-        let mut released = 0;
-        for (i, input) in inputs.iter().enumerate() {
-            if input.paired != 0 {
-                let j = input.paired.trailing_zeros() as usize % MAX_PORTS;
-                (self.next_output[i], self.next_input[j]) = (j as u8 + 1, i as u8 + 1);
-                self.free_inputs &= !(1 << i);
-            }
-            self.free_inputs |= u32::from(input.released != 0) << i;
-            released |= input.released;
+        for i in members(self.paired_inputs.into()) {
+            let j = inputs[i].paired.trailing_zeros() as usize % MAX_PORTS;
+            (self.next_output[i], self.next_input[j]) = (j as u8 + 1, i as u8 + 1);
         }
-        self.free_outputs |= released;
+        self.free_inputs = self.free_inputs & !self.paired_inputs | released_inputs;
+        self.free_outputs = self.free_outputs & !asked | released_outputs;
     }
 
     /// Each free output takes one of its proposals. Gives the outputs that had any.
-    #[inline]
+    #[inline(always)]
     fn choose(&mut self) -> u32 {
         let asked = std::mem::take(&mut self.with_proposals);
         for j in members(asked.into()) {
             let i = first_from(self.next_input[j], std::mem::take(&mut self.proposals[j]));
             self.matched[i] = self.free_outputs & 1 << j;
+            self.matched_inputs |= (self.free_outputs >> j & 1) << i;
         }
         asked
     }
 
-    #[inline]
+    #[inline(always)]
     fn propose(&mut self) {
         let is_ready = self.free_inputs & !(self.awaiting[0] | self.awaiting[1]);
         let proposing = std::mem::take(&mut self.with_candidates) & is_ready;
@@ -201,7 +94,7 @@ impl Matcher {
         self.awaiting = [proposing, self.awaiting[0]];
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_candidates(
         &mut self,
         spec: &PacketSwitch,

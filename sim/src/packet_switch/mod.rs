@@ -11,6 +11,7 @@ mod parts;
 mod pins;
 mod queues;
 mod reader;
+mod requests;
 mod stimulus;
 mod writer;
 

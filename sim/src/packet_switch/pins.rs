@@ -130,13 +130,13 @@ impl Model for AtPins {
     fn settle(&self, frame: &mut Frame) {
         for input in 0..self.spec.inputs {
             frame.set_field(self.pins.sources.ready, input, 1, self.switch.is_ready(input).into());
-            frame.set_field(self.pins.dropped, input, 1, self.switch.has_dropped(input).into());
         }
+        frame.set(self.pins.dropped, self.switch.dropped());
         for output in 0..self.spec.outputs {
             let offer = self.switch.offer(output);
-            let Departure { input, payload } = offer.unwrap_or(&Departure { input: 0, payload: NOTHING });
+            let Departure { input, payload } = offer.copied().unwrap_or_default();
             frame.set_field(self.pins.sinks.valid, output, 1, offer.is_some().into());
-            self.pins.sinks.write(frame, output, payload, *input);
+            self.pins.sinks.write(frame, output, &payload, input);
         }
     }
 
@@ -150,7 +150,7 @@ impl Model for AtPins {
         if frame.get(self.pins.sinks.valid) & sinks & frame.get(self.pins.sinks.last) != 0 {
             self.parts.answered();
         }
-        let offered = |input| {
+        let offered = |input, _| {
             (frame.field(self.pins.sources.valid, input, 1) == 1).then(|| {
                 let (payload, dest) = self.pins.sources.read(frame, input);
                 Beat { dest, is_last: payload.is_last, is_bad: payload.user & 1 == 1, payload }
@@ -163,5 +163,3 @@ impl Model for AtPins {
         self.parts.clone()
     }
 }
-
-const NOTHING: Payload = Payload { data: [0; 8], keep: 0, user: 0, is_last: false };

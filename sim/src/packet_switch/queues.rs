@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use arbiloom_spec::packet_switch::{LINK_CLOCKS, MAX_PORTS, PacketSwitch};
+use arbiloom_spec::switch::MAX_CLASSES;
 
 use super::parts::LINK;
 use crate::Parts;
@@ -14,6 +15,9 @@ pub struct Queue(u8);
 /// A bit for each queue: class 0's outputs, then class 1's, and so on.
 pub type QueueSet = u128;
 
+/// Output 0's queues.
+const EACH_CLASS: QueueSet = QueueSet::MAX / u32::MAX as QueueSet;
+
 impl Queue {
     #[inline]
     pub fn new(output: usize, class: usize) -> Self {
@@ -23,7 +27,6 @@ impl Queue {
     /// The most urgent of this output's queues in `set`, which has one.
     #[inline]
     pub fn first(set: QueueSet, output: usize) -> Self {
-        const EACH_CLASS: QueueSet = QueueSet::MAX / u32::MAX as QueueSet;
         Self::new(output, (set >> output & EACH_CLASS).trailing_zeros() as usize / MAX_PORTS)
     }
 
@@ -44,6 +47,24 @@ pub fn of_class(set: QueueSet, class: usize) -> u32 {
     (set >> (class * MAX_PORTS)) as u32
 }
 
+/// Every queue of these outputs.
+#[inline]
+pub fn of_outputs(outputs: u32) -> QueueSet {
+    QueueSet::from(outputs) * EACH_CLASS
+}
+
+/// The outputs that have a queue in `set`.
+#[inline]
+pub fn outputs(set: QueueSet) -> u32 {
+    (0..MAX_CLASSES).fold(0, |outputs, class| outputs | of_class(set, class))
+}
+
+/// The queues for whose output `set` has a more urgent one.
+#[inline]
+pub fn outranked_by(set: QueueSet) -> QueueSet {
+    (1..MAX_CLASSES).fold(0, |outranked, classes| outranked | set << (classes * MAX_PORTS))
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Page {
     pub beats: u8,
@@ -55,32 +76,29 @@ struct List<T> {
     pages: VecDeque<Page>,
     /// The pages that have joined the list.
     count: u32,
+    /// The clock on which that last changed, and what it was before.
+    changed: (u64, u32),
+    /// The clock from which the first page is at hand.
+    head_due: u64,
 }
 
 pub struct Queues<T> {
     lists: Vec<List<T>>,
     pub listed: QueueSet,
-    pub wanted: QueueSet,
-    /// The lists whose first page is at hand, and those whose will be in one clock, in two and so on.
-    pub has_head: QueueSet,
-    heads_due: [QueueSet; LINK_CLOCKS],
-    /// The free pages as they seemed a clock ago, and the counts that have changed since, as they were.
-    spare_before: u32,
-    counts_before: [Option<(Queue, u32)>; 2],
+    /// Counted from 1.
+    now: u64,
 }
 
 impl<T: Copy> Queues<T> {
     pub fn new(spec: &PacketSwitch) -> Self {
-        let list = |_| List { beats: VecDeque::new(), pages: VecDeque::new(), count: 0 };
-        Self {
-            lists: (0..spec.classes * MAX_PORTS).map(list).collect(),
-            listed: 0,
-            wanted: 0,
-            has_head: 0,
-            heads_due: [0; LINK_CLOCKS],
-            spare_before: spec.pages as u32,
-            counts_before: [None; 2],
-        }
+        let list = |_| List {
+            beats: VecDeque::new(),
+            pages: VecDeque::new(),
+            count: 0,
+            changed: (0, 0),
+            head_due: 0,
+        };
+        Self { lists: (0..spec.classes * MAX_PORTS).map(list).collect(), listed: 0, now: 1 }
     }
 
     #[inline]
@@ -88,13 +106,20 @@ impl<T: Copy> Queues<T> {
         self.lists[usize::from(queue.0)].count
     }
 
-    /// Whether it had as many pages as were free, a clock ago.
-    pub fn is_crowded(&self, queue: Queue) -> bool {
-        let changed = self.counts_before.iter().flatten().find(|(changed, _)| *changed == queue);
-        changed.map_or(self.count(queue), |&(_, count)| count) >= self.spare_before
+    /// That count a clock ago.
+    #[inline]
+    pub fn count_before(&self, queue: Queue) -> u32 {
+        let &List { count, changed: (clock, before), .. } = &self.lists[usize::from(queue.0)];
+        if clock + 1 == self.now { before } else { count }
     }
 
     #[inline]
+    pub fn has_head(&self, queue: Queue) -> bool {
+        let list = &self.lists[usize::from(queue.0)];
+        list.count > 0 && self.now >= list.head_due
+    }
+
+    #[inline(always)]
     pub fn store(&mut self, queue: Queue, beat: T) {
         self.list(queue).beats.push_back(beat);
     }
@@ -116,42 +141,33 @@ impl<T: Copy> Queues<T> {
         self.list(queue).pages.pop_front().expect("a list with a head has a page")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next_beat(&mut self, queue: Queue) -> T {
         self.list(queue).beats.pop_front().expect("the reader never overtakes the writer")
     }
 
     /// One clock, on which pages may join a list and leave one.
-    #[inline]
-    pub fn tick(
-        &mut self,
-        push: Option<(Queue, u32)>,
-        pop: Option<Queue>,
-        coming: QueueSet,
-        spare: u32,
-        parts: &mut Parts,
-    ) {
-        self.wanted = self.listed | coming;
-        self.has_head |= self.heads_due[0];
-        self.heads_due = std::array::from_fn(|clocks| *self.heads_due.get(clocks + 1).unwrap_or(&0));
-        (self.spare_before, self.counts_before) = (spare, [None; 2]);
+    #[inline(always)]
+    pub fn tick(&mut self, push: Option<(Queue, u32)>, pop: Option<Queue>, parts: &mut Parts) {
+        let now = self.now;
         if let Some(queue) = pop {
-            self.counts_before[0] = Some((queue, self.count(queue)));
-            self.list(queue).count -= 1;
-            self.has_head &= !queue.bit();
-            if self.count(queue) == 0 {
-                self.listed &= !queue.bit();
-            } else {
-                self.heads_due[LINK_CLOCKS - 1] = queue.bit();
-                parts.used(LINK);
-            }
+            let list = self.list(queue);
+            (list.changed, list.head_due) = ((now, list.count), now + 1 + LINK_CLOCKS as u64);
+            list.count -= 1;
+            if list.count == 0 { self.listed &= !queue.bit() } else { parts.used(LINK) }
         }
         if let Some((queue, pages)) = push {
-            self.counts_before[1] = Some((queue, self.count(queue)));
-            self.heads_due[0] |= queue.bit() & !self.listed;
-            self.list(queue).count += pages;
-            self.listed |= queue.bit();
+            let list = self.list(queue);
+            if pop != Some(queue) {
+                list.changed = (now, list.count);
+            }
+            list.count += pages;
+            if list.count == pages {
+                list.head_due = now + 2;
+                self.listed |= queue.bit();
+            }
         }
+        self.now += 1;
     }
 
     #[inline]

@@ -35,7 +35,7 @@ pub struct Reader {
     pub queue: Queue,
     /// The outputs that have had part of a frame.
     pub owed: u32,
-    pub is_releasing: bool,
+    is_releasing: bool,
     pub is_freeing: bool,
     has_room: bool,
     /// The beats that it may read, and those that it has read of the present page.
@@ -72,8 +72,8 @@ impl Reader {
 
     /// The output that is freed on this clock, as a bit.
     #[inline]
-    pub fn released(&self) -> u32 {
-        if self.is_releasing { self.dest } else { 0 }
+    pub fn released(&self) -> Option<u32> {
+        self.is_releasing.then_some(self.dest)
     }
 
     /// The outputs whose class must not change.
@@ -94,7 +94,7 @@ impl Reader {
         (self.left > 0 || matches!(self.step, Step::Took(..))).then(|| self.dest.trailing_zeros() as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, heard: Heard, parts: &mut Parts) {
         let (had_left, had_room) =
             (self.left, std::mem::replace(&mut self.has_room, self.dest & heard.room != 0));
@@ -128,7 +128,7 @@ impl Reader {
         };
     }
 
-    #[inline]
+    #[inline(always)]
     fn count_beats(&mut self, claimed: Option<Kept>) {
         if let Step::Took(page, is_first) = self.step {
             self.left += page.beats;
@@ -141,7 +141,7 @@ impl Reader {
         self.left += u8::from(claimed.is_some_and(|kept| kept.is_there));
     }
 
-    #[inline]
+    #[inline(always)]
     fn seek(&mut self, found: Option<(Queue, Page)>, had_left: u8) -> Step {
         self.dest = self.seeking;
         let step = match found {
@@ -156,7 +156,7 @@ impl Reader {
         step
     }
 
-    #[inline]
+    #[inline(always)]
     fn after_page(&mut self, is_last: bool, claimed: Option<Kept>) -> Step {
         match claimed {
             Some(kept) if !kept.closes => Step::Following,

@@ -1,6 +1,6 @@
 //! An input's way in: which beats are kept, and how they fill pages.
 
-use arbiloom_spec::packet_switch::{PAGE_BEATS, PacketSwitch, WhenFull};
+use arbiloom_spec::packet_switch::{PAGE_BEATS, PacketSwitch};
 
 use super::parts::{ASTRAY, FULL, REWIND};
 use super::queues::{Page, Queue, QueueSet, Queues};
@@ -27,20 +27,20 @@ pub struct Kept {
 }
 
 pub struct Writer<T> {
-    drops: bool,
     /// A switch that drops takes every beat into a register first, from the second clock after reset.
     is_running: bool,
     taken: Option<Beat<T>>,
     is_mid_frame: bool,
     is_discarding: bool,
     pub queue: Queue,
+    queue_bit: QueueSet,
     /// The beats in the page that is being written, and in the last one that had any.
     filled: u8,
     pub open_beats: u8,
     frame_beats: usize,
-    /// The free pages: now, a clock ago, and whether that was surely one or more.
+    /// The free pages: now, one and two clocks ago, and whether there is surely one.
     free: u32,
-    pub spare: u32,
+    spare: [u32; 2],
     has_page: bool,
     pub kept: Kept,
     pub is_claimed: bool,
@@ -53,17 +53,17 @@ pub struct Writer<T> {
 impl<T: Copy> Writer<T> {
     pub fn new(spec: &PacketSwitch) -> Self {
         Self {
-            drops: spec.when_full == WhenFull::Drop,
             is_running: false,
             taken: None,
             is_mid_frame: false,
             is_discarding: false,
             queue: Queue::new(0, 0),
+            queue_bit: 0,
             filled: 0,
             open_beats: 0,
             frame_beats: 0,
             free: spec.pages as u32,
-            spare: spec.pages as u32,
+            spare: [spec.pages as u32; 2],
             has_page: false,
             kept: Kept::default(),
             is_claimed: false,
@@ -74,14 +74,14 @@ impl<T: Copy> Writer<T> {
     }
 
     #[inline]
-    pub fn is_ready(&self) -> bool {
-        if self.drops { self.is_running } else { self.filled > 0 || self.has_page || self.is_discarding }
+    pub fn is_ready(&self, drops: bool) -> bool {
+        if drops { self.is_running } else { self.filled > 0 || self.has_page || self.is_discarding }
     }
 
     /// One clock, with the beat that is `offered`, the reader's `claim` of the open page, and a page that it has
     /// `freed`. Gives the queues that a page is on its way to.
-    #[inline]
-    pub fn tick(
+    #[inline(always)]
+    pub fn tick<const DROPS: bool>(
         &mut self,
         spec: &PacketSwitch,
         offered: Option<Beat<T>>,
@@ -89,55 +89,66 @@ impl<T: Copy> Writer<T> {
         queues: &mut Queues<T>,
         parts: &mut Parts,
     ) -> QueueSet {
-        let (before, was_mid_page, was_claimed) = (self.kept, self.filled > 0, self.is_claimed);
-        let mut coming = 0;
-        if !self.drops && (self.push.is_some() || (was_mid_page || before.is_there) && !was_claimed) {
-            coming = self.push.map_or(0, |(queue, _)| queue.bit());
-            coming |= if (was_mid_page || before.is_there) && !was_claimed { self.queue.bit() } else { 0 };
-        }
-        self.push = None;
-        if before.closes && !was_claimed {
-            queues.link(self.queue, Page { beats: self.open_beats, is_last: before.is_last });
-            let pages = if self.drops { self.frame_beats.div_ceil(PAGE_BEATS) as u32 } else { 1 };
-            self.push = (before.is_last || !self.drops).then_some((self.queue, pages));
+        let (before, was_mid_page, was_claimed) =
+            (std::mem::take(&mut self.kept), self.filled > 0, self.is_claimed);
+        let mut coming = self.push.take().map_or(0, |(queue, _)| queue.bit());
+        if !was_claimed && (was_mid_page || before.is_there) {
+            coming |= self.queue_bit;
+            if before.closes {
+                self.close_page::<DROPS>(before.is_last, queues);
+            }
         }
 
-        let (spare, free) = (self.spare, self.free);
-        let mut beat = offered.filter(|_| self.is_ready());
+        let (free, begins) = (self.free, !self.is_mid_frame);
+        let mut beat = offered.filter(|_| self.is_ready(DROPS));
         if offered.is_some() && beat.is_none() && self.is_running {
             parts.used(FULL);
         }
-        if self.drops {
+        if DROPS {
             std::mem::swap(&mut beat, &mut self.taken);
         }
-        (self.kept, self.has_dropped, self.is_running) = (Kept::default(), false, true);
+        (self.has_dropped, self.is_running) = (false, true);
         if let Some(beat) = beat {
-            let begins = !self.is_mid_frame;
-            self.take(spec, beat, queues, parts);
-            coming |= if begins && self.kept.is_there && !self.drops { self.queue.bit() } else { 0 };
+            self.take::<DROPS>(spec, beat, queues, parts);
         }
-        self.free += u32::from(freed);
-        self.spare = free;
-        self.has_page = spare > u32::from(self.kept.opens) + u32::from(before.opens);
-        self.is_claimable = was_mid_page && self.filled > 0 && !was_claimed && !self.drops;
+        self.has_page = self.spare[0] > u32::from(self.kept.opens) + u32::from(before.opens);
+        (self.free, self.spare) = (self.free + u32::from(freed), [free, self.spare[0]]);
+        if DROPS {
+            return 0;
+        }
+        self.is_claimable = was_mid_page && self.filled > 0 && !was_claimed;
         self.is_claimed = claim || was_claimed && !before.closes;
-        coming
+        if begins && self.kept.is_there { coming | self.queue_bit } else { coming }
     }
 
-    #[inline]
-    fn take(&mut self, spec: &PacketSwitch, beat: Beat<T>, queues: &mut Queues<T>, parts: &mut Parts) {
+    #[inline(always)]
+    fn close_page<const DROPS: bool>(&mut self, is_last: bool, queues: &mut Queues<T>) {
+        queues.link(self.queue, Page { beats: self.open_beats, is_last });
+        let pages = if DROPS { self.frame_beats.div_ceil(PAGE_BEATS) as u32 } else { 1 };
+        self.push = (is_last || !DROPS).then_some((self.queue, pages));
+    }
+
+    #[inline(always)]
+    fn take<const DROPS: bool>(
+        &mut self,
+        spec: &PacketSwitch,
+        beat: Beat<T>,
+        queues: &mut Queues<T>,
+        parts: &mut Parts,
+    ) {
         let opens = self.filled == 0;
         if !self.is_mid_frame {
             let (bits, dest) = (spec.output_bits(), usize::from(beat.dest));
             let output = dest % (1 << bits);
             self.queue = Queue::new(output, (dest >> bits).min(spec.classes - 1));
+            self.queue_bit = self.queue.bit();
             (self.is_discarding, self.frame_beats) = (output >= spec.outputs, 0);
             if self.is_discarding {
                 parts.used(ASTRAY);
             }
         }
-        if self.drops && !self.is_discarding {
-            let is_full = opens && (!self.has_page || queues.is_crowded(self.queue));
+        if DROPS && !self.is_discarding {
+            let is_full = opens && (!self.has_page || queues.count_before(self.queue) >= self.spare[1]);
             if is_full {
                 parts.used(FULL);
             }
