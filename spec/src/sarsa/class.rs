@@ -108,7 +108,8 @@ impl Class {
     #[inline(always)]
     pub fn even_level(&self, occupancy: u32) -> u32 {
         let below_full = (occupancy.min(self.buffer) * self.scale + self.offset) >> self.shift;
-        if occupancy >= self.buffer { self.levels - 1 } else { below_full }
+        // A branch here would take the models' lanes out of the vector unit.
+        std::hint::select_unpredictable(occupancy >= self.buffer, self.levels - 1, below_full)
     }
 
     /// The least occupancy in a level.
