@@ -136,6 +136,8 @@ fn a_doubtful_file_is_refused_with_its_cause() {
 fn a_bad_option_is_refused_with_its_cause() {
     let refusals = [
         ("islip", "needs traffic"),
+        ("islip --slots 100", "`slots` is for a switch, which needs traffic"),
+        ("islip --set speedup=2", "`speedup` is for a switch"),
         ("islip --traffic diagnal", "did you mean `diagonal`"),
         ("islip --traffic uniform --load 90", "load must be"),
         ("islip --traffic uniform --slots 0", "slots must be"),

@@ -190,6 +190,12 @@ impl Design {
             drop(given);
             return Ok(design);
         };
+        let in_traffic =
+            || Self::read(document.clone().with(&[Setting::new("traffic", "uniform")])?, own_kind);
+        if !design.has_traffic() && in_traffic().is_ok_and(|(_, known)| known.contains(&key)) {
+            let error = document.error_at_key(&key, format!("`{key}` is for a switch, which needs traffic"));
+            return Err(error.help("give `traffic`, such as \"uniform\""));
+        }
         let error = document.error_at_key(&key, format!("this design has no key `{key}`"));
         let known = known.iter().map(String::as_str);
         Err(match suggestion(&key, known.clone()) {
