@@ -34,7 +34,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
         let open = ["beginning", "beginning_queue", "is_open", "open_queue", "open_extra", "claimable"];
         join(&mut m, &writer, &lists, &open);
         join(&mut m, &lists, &writer, &["claims"]);
-        join(&mut m, &writer, &reader, &["claimed", "grows", "closes", "ends", "passed_on"]);
+        join(&mut m, &writer, &reader, &["claimed", "grows", "fills", "ends", "passed_on"]);
         join(&mut m, &reader, &writer, &["can_follow"]);
     } else {
         join(&mut m, &writer, &lists, &["spare", "abandons"]);

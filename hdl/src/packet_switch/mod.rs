@@ -3,6 +3,7 @@
 mod adviser;
 mod choice;
 mod contract;
+mod counter;
 mod input;
 mod lists;
 mod matcher;

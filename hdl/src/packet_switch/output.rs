@@ -4,6 +4,7 @@ use arbiloom_spec::packet_switch::{FIFO_BEATS, PacketSwitch, ROOM_BEATS, START_B
 use arbiloom_spec::{bits_for, index_bits};
 
 use super::choice::choose;
+use super::counter::counted;
 use super::sizes::Sizes;
 use crate::rtl::{BIT, Builder, Module, Operand, concat, unsigned};
 
@@ -38,8 +39,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.write(fifo, &arrives, &tail, crossed);
     m.next(&tail).reset(0).when(&arrives, &tail + 1);
     m.next(&head).reset(0).when(&leaves, &head + 1);
-    let step = concat([&arrives ^ &leaves, (&leaves & !&arrives).repeat(count.width() - 1)]);
-    m.next(&count).reset(0).otherwise(&count + step);
+    m.next(&count).reset(0).otherwise(counted(&count, &arrives, &leaves));
     m.next(&has_beat).reset(0).otherwise(arrives | count.slice(1..count.width()).any() | &has_beat & !&moves);
     m.next(&has_room).reset(1).otherwise(!count.shift_right_floor(ROOM_BEATS.ilog2() as usize).any());
     m.next(&valid).reset(0).when(&moves, &has_beat);

@@ -2,6 +2,7 @@
 
 use arbiloom_spec::packet_switch::{LINK_CLOCKS, PacketSwitch, WhenFull};
 
+use super::counter::counted;
 use super::sizes::Sizes;
 use crate::rtl::{BIT, Builder, Module, bit, concat, mux, unsigned};
 
@@ -16,10 +17,10 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let [has_head, is_direct] = ["has_head", "is_direct"].map(|name| m.register(name, BIT));
     let pop = m.output("pop", seeks & &has_head, "and takes it");
 
-    let (step, is_coming) = match spec.when_full {
+    let (next_count, is_coming) = match spec.when_full {
         WhenFull::Wait => {
             let is_coming = m.input("is_coming", BIT, "a page for it is being written");
-            (concat([&push ^ &pop, (&pop & !&push).repeat(count.width() - 1)]), is_coming | &push)
+            (counted(&count, &push, &pop), is_coming | &push)
         }
         WhenFull::Drop => {
             let pushed = m.input("pushed", sizes.count, "how many");
@@ -27,12 +28,12 @@ pub fn module(spec: &PacketSwitch) -> Module {
             let spare = m.input("spare", sizes.count, "the free pages");
             let crowded = m.delay("is_crowded", count.at_least(spare));
             m.output("crowded", crowded, "it may not grow");
-            (mux(&push, mux(&pop, fewer, pushed), pop.repeat(count.width())), bit(false))
+            (&count + mux(&push, mux(&pop, fewer, pushed), pop.repeat(count.width())), bit(false))
         }
     };
     let has_more = m.wire("has_more", count.slice(1..count.width()).any());
     let stays_listed = m.wire("stays_listed", mux(&pop, &has_more, &listed));
-    m.next(&count).reset(0).otherwise(&count + step);
+    m.next(&count).reset(0).otherwise(next_count);
     m.next(&listed).reset(0).otherwise(&push | &stays_listed);
 
     let [direct, wanted] = ["goes_direct", "is_wanted"].map(|name| m.register(name, BIT));

@@ -18,11 +18,11 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let takes = m.input("takes", BIT, "the page that it seeks is there");
     let head =
         m.input("head", sizes.descriptor, "its number, its beats less one, and whether it ends the frame");
-    let [claimed, grows, closes, ends, passed_on] = [
+    let [claimed, grows, fills, ends, passed_on] = [
         ("claimed", "the page that it took last is still being written"),
         ("grows", "and has another beat"),
-        ("closes", "which is its last"),
-        ("ends", "and the frame's last"),
+        ("fills", "which is its last, but not the frame's"),
+        ("ends", "or which is the frame's last"),
         ("passed_on", "its claim has passed on to the page in `head`"),
     ]
     .map(|(name, doc)| if spec.when_full == WhenFull::Wait { m.input(name, BIT, doc) } else { bit(false) });
@@ -44,8 +44,8 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let parks = m.wire("parks", &between & !&has_room & left.at_most(RELEASE_BEATS + 1));
     let gives_up = m.wire("gives_up", &continuing & !&has_left);
     let page_ends_frame = m.wire("page_ends_frame", taken.top_bit());
-    let is_final = m.wire("is_final", &closing | &took & &page_ends_frame | &closes & &ends);
-    let page_is_full = &took & !claimed & !page_ends_frame | closes & !ends;
+    let is_final = m.wire("is_final", &closing | &took & &page_ends_frame | ends);
+    let page_is_full = &took & !claimed & !page_ends_frame | fills;
     m.next(&seeking)
         .reset(0)
         .otherwise(matched | dest.only_if(&seeks) | seeking.only_if(!&takes & !&gives_up));

@@ -3,6 +3,7 @@
 use arbiloom_spec::index_bits;
 use arbiloom_spec::packet_switch::{PAGE_BEATS, PacketSwitch, WhenFull};
 
+use super::counter::counted;
 use super::sizes::{OFFSET, Sizes};
 use crate::rtl::{BIT, Builder, Module, Value, bit, concat, mux, unsigned};
 
@@ -22,8 +23,10 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let claims = (!drops).then(|| m.input("claims", BIT, "the reader takes the page that is being written"));
 
     m.section("The beat that is taken");
-    let [mid_page, mid_frame, has_page, discarding] =
-        ["mid_page", "mid_frame", "has_page", "discarding"].map(|name| m.register(name, BIT));
+    let [mid_page, mid_frame, has_page] =
+        ["mid_page", "mid_frame", "has_page"].map(|name| m.register(name, BIT));
+    let may_discard = drops || spec.outputs < 1 << spec.output_bits();
+    let discarding = if may_discard { m.register("discarding", BIT) } else { bit(false) };
     let ready = if drops {
         let running = m.register("running", BIT);
         m.next(&running).reset(0).otherwise(1);
@@ -52,7 +55,9 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let ends_page = m.wire("ends_page", &last | offset.equals(PAGE_BEATS - 1));
     m.next(&mid_frame).reset(0).when(&takes, !&last);
     m.next(&mid_page).reset(0).when(&takes, &keeps & !&ends_page);
-    m.next(&discarding).reset(0).when(&takes, &discards & !&last);
+    if may_discard {
+        m.next(&discarding).reset(0).when(&takes, &discards & !&last);
+    }
     m.next(&offset).reset(0).when(&takes, (&offset + 1).only_if(&keeps & !&last));
     m.next(&queue_1).when(&takes & !&mid_frame, &first_queue);
     let pulse = |m: &mut Builder, name: &str, value: Value| {
@@ -64,21 +69,23 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.output("dropped", dropped, "a frame has been dropped");
 
     m.section("The free pages");
-    m.comment("The pages that have been given out, and that could have been, since reset.");
-    let [given, limit] = ["given", "limit"].map(|name| m.register(name, sizes.count));
+    m.comment("The pages that have been given out since reset, and those that were free a clock ago.");
+    let given = m.register("given", if drops { sizes.count } else { sizes.page });
     let spare = m.register("spare_pages", sizes.count);
     let opens_1 = pulse(&mut m, "opens_1", opens.clone());
-    if drops {
+    let next_spare = if drops {
         m.comment("A frame that is dropped gives its pages back by winding the free list back to here.");
-        let before = m.register("given_before_frame", sizes.count);
+        let [before, limit] = ["given_before_frame", "limit"].map(|name| m.register(name, sizes.count));
         m.next(&before).when(!&mid_frame, &given);
         m.next(&given).reset(0).when(&discards & &mid_frame, before).when(&opens, &given + 1);
+        m.next(&limit).reset(spec.pages).when(&freeing, &limit + 1);
         m.output("spare", &spare, "the free pages");
+        limit - &given
     } else {
         m.next(&given).reset(0).when(&opens, &given + 1);
-    }
-    m.next(&limit).reset(spec.pages).when(&freeing, &limit + 1);
-    m.next(&spare).reset(spec.pages).otherwise(&limit - &given);
+        counted(&spare, &pulse(&mut m, "freeing_1", freeing.clone()), &opens_1)
+    };
+    m.next(&spare).reset(spec.pages).otherwise(next_spare);
     let (has_two, has_three) =
         (spare.slice(1..spare.width()).any(), spare.shift_right_floor(2).any() | spare.truncate(2).all());
     m.next(&has_page)
@@ -116,8 +123,8 @@ pub fn module(spec: &PacketSwitch) -> Module {
         m.output("claimable", claimable, "the reader may take it");
         m.output("claimed", &claimed, "the reader has taken it");
         m.output("grows", &claimed & &valid_1, "and it has another beat");
-        m.output("closes", claimed & lapses, "which is the last that the reader has claimed");
-        m.output("ends", beat_1.top_bit(), "and the frame's last");
+        m.output("fills", &claimed & lapses & !beat_1.top_bit(), "which ends the claim, but not the frame");
+        m.output("ends", claimed & closes_1 & beat_1.top_bit(), "or which ends the frame");
     }
 
     m.section("Two clocks later");
