@@ -26,7 +26,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     };
     join(&mut m, &writer, &lists, &["pushes", "pushed_queue", "page", "place"]);
     join(&mut m, &reader, &lists, &["took", "taken_page"]);
-    join(&mut m, &lists, &reader, &["takes", "head"]);
+    join(&mut m, &lists, &reader, &["head"]);
     join(&mut m, &reader, &writer, &["freeing"]);
     m.connect(&writer, "freed", reader.output("page"));
     m.connect(&lists, "is_last", writer.output("stored").top_bit());
@@ -57,6 +57,8 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let served = |k: &Index| serving.bit(k % outputs * spec.classes + k / outputs);
     let served = m.gather("served", outputs * spec.classes, |_, k| served(k));
     m.connect(&lists, "seeks", reader.output("seeking").repeat(spec.classes) & &served);
+    let at_hand = tree((lists.output("at_hand") & &served).fields(outputs), |a, b| a | b);
+    m.connect(&reader, "at_hand", at_hand);
     m.connect_by_name(&writer);
     m.connect_by_name(&reader);
 

@@ -78,7 +78,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let is_direct = m.wire("is_direct", (&seeks & queues.output("head_is_direct").whole()).any());
     let mut head = mux(is_direct, direct_heads.read(&sought), fetched_heads.read(&sought));
 
-    let (mut takes, mut is_coming) = (queues.output("pop").whole().any(), None);
+    let (mut at_hand, mut is_coming) = (queues.output("head_is_known").whole(), None);
     if !drops {
         m.section("Cutting through");
         let beginning = m.input("beginning", BIT, "a frame's first beat is taken");
@@ -86,18 +86,16 @@ pub fn module(spec: &PacketSwitch) -> Module {
         let is_open = m.input("is_open", BIT, "a page is being written, and is in no list yet");
         let open_queue = m.input("open_queue", sizes.queue, "for this queue");
         let open_extra = m.input("open_extra", OFFSET, "its beats so far, less one");
-        let claimable = m.input("claimable", BIT, "the reader may take it if the list before it is empty");
+        let claimable = m.input("claimable", BIT, "on the next clock the reader may take it, if it is first");
         let has_open = m.gather("has_open", count, |_, k| open_queue.equals(number(k)));
         let begins = m.gather("begins", count, |_, k| beginning_queue.equals(number(k)));
-        m.comment(
-            "The open page is the first of its queue. This is a clock old, which a claimable page is too.",
-        );
         let is_ahead = &listed | is_pushed.only_if(&commits);
-        let is_alone = m.delay("open_page_is_first", &has_open & !is_ahead);
-        let claims = m.output("claims", claimable & (&seeks & is_alone).any(), "and it does");
+        let may_claim = m.register("may_claim", seeks.ty());
+        m.next(&may_claim).when(!claimable, 0).otherwise(&has_open & !is_ahead);
+        m.output("claims", (&seeks & &may_claim).any(), "it takes the open page");
         is_coming = Some(m.wire("is_coming", begins.only_if(beginning) | has_open.only_if(is_open)));
         head = mux((&seeks & listed).any(), head, concat([page, open_extra, bit(false)]));
-        takes = takes | claims;
+        at_hand = at_hand | may_claim;
     }
     m.each("each_queue", count, |m, k| {
         let queue = m.place(&queues, k);
@@ -106,9 +104,9 @@ pub fn module(spec: &PacketSwitch) -> Module {
         is_coming.iter().for_each(|is_coming| m.connect(&queue, "is_coming", is_coming.bit(k)));
         shared.iter().for_each(|(port, value)| m.connect(&queue, port, value));
     });
-    m.output("takes", takes, "the reader gets a page");
-    m.output("head", head, "its descriptor");
-    m.output("wanted", queues.output("wanted").whole(), "the queues where it would find one");
+    m.output("at_hand", at_hand, "the queues that would give the reader a page on this clock");
+    m.output("head", head, "the descriptor of the one that it seeks");
+    m.output("wanted", queues.output("wanted").whole(), "the queues that would soon");
     m.output("counts", queues.output("count").whole(), "each list's pages");
     if drops {
         let rows = queues.output("crowded").whole().fields(spec.outputs);

@@ -15,7 +15,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let seeks = m.input("seeks", BIT, "the reader wants its first page");
     let (count, listed) = (m.register("pages", sizes.count), m.register("has_pages", BIT));
     let [has_head, is_direct] = ["has_head", "is_direct"].map(|name| m.register(name, BIT));
-    let pop = m.output("pop", seeks & &has_head, "and takes it");
+    let pop = m.wire("pop", seeks & &has_head);
 
     let (next_count, is_coming) = match spec.when_full {
         WhenFull::Wait => {
@@ -46,7 +46,8 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.output("count", count, "the pages in the list");
     m.output("listed", listed, "there are some");
     m.output("direct", direct, "those that joined a clock ago are the first");
-    m.output("head_is_direct", is_direct, "the first page's descriptor came from the writer");
+    m.output("head_is_known", has_head, "the first page's descriptor is at hand");
+    m.output("head_is_direct", is_direct, "it came from the writer");
     m.output("wanted", wanted, "the reader would find a page, at once or soon");
     m.finish()
 }

@@ -15,9 +15,12 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let sizes = Sizes::of(spec);
     let matched = m.input("matched", sizes.row, "the output that it is given");
     let room = m.input("room", sizes.row, "the outputs that can take another page");
-    let takes = m.input("takes", BIT, "the page that it seeks is there");
-    let head =
-        m.input("head", sizes.descriptor, "its number, its beats less one, and whether it ends the frame");
+    let at_hand = m.input("at_hand", sizes.row, "the outputs whose queue would give a page");
+    let head = m.input(
+        "head",
+        sizes.descriptor,
+        "the page that it seeks: its number, its beats less one, and whether it ends the frame",
+    );
     let [claimed, grows, fills, ends, passed_on] = [
         ("claimed", "the page that it took last is still being written"),
         ("grows", "and has another beat"),
@@ -32,8 +35,8 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.section("Taking pages");
     let [seeking, dest, unfinished] =
         ["sought", "dest", "unfinished"].map(|name| m.register(name, sizes.row));
-    let [took, restarts, between, continuing, doubt, closing, release] =
-        ["has_taken", "restarts", "between_pages", "continuing", "in_doubt", "closing", "releasing"]
+    let [took, restarts, between, sought_next, doubt, closing, release] =
+        ["has_taken", "restarts", "between_pages", "sought_next_page", "in_doubt", "closing", "releasing"]
             .map(|name| flag(&mut m, name));
     let (taken, is_seeking) = (m.register("taken", sizes.descriptor), m.wire("is_seeking", seeking.any()));
     m.comment("The beats that it may read, besides the first of a page that it took a clock ago.");
@@ -42,19 +45,20 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let has_room = m.delay("has_room", (&dest & room).any());
     let seeks = m.wire("seeks", &between & &has_room & !left.top_bit());
     let parks = m.wire("parks", &between & !&has_room & left.at_most(RELEASE_BEATS + 1));
+    let continuing = m.wire("continuing", &sought_next & !&took);
     let gives_up = m.wire("gives_up", &continuing & !&has_left);
     let page_ends_frame = m.wire("page_ends_frame", taken.top_bit());
     let is_final = m.wire("is_final", &closing | &took & &page_ends_frame | ends);
     let page_is_full = &took & !claimed & !page_ends_frame | fills;
     m.next(&seeking)
         .reset(0)
-        .otherwise(matched | dest.only_if(&seeks) | seeking.only_if(!&takes & !&gives_up));
+        .otherwise(matched | dest.only_if(&seeks) | (&seeking & !&at_hand).only_if(!&gives_up));
     m.next(&dest).reset(0).when(&is_seeking, &seeking);
     m.next(&taken).when(is_seeking | passed_on, head);
     m.next(&restarts).otherwise(!&continuing);
-    set(&mut m, &took, takes.clone());
+    set(&mut m, &took, (&seeking & at_hand).any());
     set(&mut m, &between, page_is_full | &between & !&seeks & !&parks);
-    set(&mut m, &continuing, seeks | &continuing & !takes & &has_left);
+    set(&mut m, &sought_next, seeks | continuing & &has_left);
     set(&mut m, &doubt, gives_up);
     m.next(&unfinished).reset(0).otherwise((&unfinished | dest.only_if(&took)) & !dest.only_if(&is_final));
 

@@ -106,10 +106,10 @@ pub fn module(spec: &PacketSwitch) -> Module {
             "A claim passes on to the next page if that starts at once, so a short last page costs no clock.",
         );
         let lapses = m.wire("lapses", &closes_1 & !(can_follow & &takes & !beat_1.top_bit()));
-        m.next(&claimed).reset(0).when(&claimed & &lapses, 0).when(claims, 1);
+        m.next(&claimed).reset(0).otherwise(claims | &claimed & !&lapses);
         let passed_on = pulse(&mut m, "has_passed_on", &claimed & &opens_1);
         m.output("passed_on", passed_on, "the claim has passed on to this page");
-        let claimable = pulse(&mut m, "is_claimable", &mid_page & !(&takes & ends_page) & !&claimed);
+        let claimable = &mid_page & !(m.port("tvalid") & ends_page) & !&claimed;
         is_listed = &closes_1 & !&claimed;
         m.output("beginning", keeps & !mid_frame, "a frame's first beat is taken");
         m.output("beginning_queue", first_queue, "for this queue");
@@ -120,7 +120,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
         );
         m.output("open_queue", &queue_1, "for this queue");
         m.output("open_extra", &offset_1, "its beats so far, less one");
-        m.output("claimable", claimable, "the reader may take it");
+        m.output("claimable", claimable, "the reader may take it on the next clock");
         m.output("claimed", &claimed, "the reader has taken it");
         m.output("grows", &claimed & &valid_1, "and it has another beat");
         m.output("fills", &claimed & lapses & !beat_1.top_bit(), "which ends the claim, but not the frame");
