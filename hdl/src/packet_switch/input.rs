@@ -24,14 +24,14 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let join = |m: &mut Builder, from: &Instance, to: &Instance, ports: &[&str]| {
         ports.iter().for_each(|port| m.connect(to, port, from.output(port)));
     };
-    join(&mut m, &writer, &lists, &["pushes", "pushed_queue", "page", "place"]);
+    join(&mut m, &writer, &lists, &["open_queue", "completes", "page", "place"]);
     join(&mut m, &reader, &lists, &["took", "taken_page"]);
     join(&mut m, &lists, &reader, &["head"]);
     join(&mut m, &reader, &writer, &["freeing"]);
     m.connect(&writer, "freed", reader.output("page"));
     m.connect(&lists, "is_last", writer.output("stored").top_bit());
     if spec.when_full == WhenFull::Wait {
-        let open = ["beginning", "beginning_queue", "is_open", "open_queue", "open_extra", "claimable"];
+        let open = ["beginning", "beginning_queue", "is_open", "open_extra", "claimable"];
         join(&mut m, &writer, &lists, &open);
         join(&mut m, &lists, &writer, &["claims"]);
         join(&mut m, &writer, &reader, &["claimed", "grows", "fills", "ends", "passed_on"]);

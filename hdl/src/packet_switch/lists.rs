@@ -16,8 +16,8 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let (sizes, count) = (Sizes::of(spec), spec.outputs * spec.classes);
     let drops = spec.when_full == WhenFull::Drop;
     let number = |k: &Index| k / spec.outputs * (1 << spec.output_bits()) + k % spec.outputs;
-    let pushes = m.input("pushes", BIT, "a page is complete");
-    let pushed_queue = m.input("pushed_queue", sizes.queue, "for this queue");
+    let open_queue = m.input("open_queue", sizes.queue, "the queue of the page that is being written");
+    let completes = m.input("completes", BIT, "it will be complete on the next clock");
     let page = m.input("page", sizes.page, "the page that is being written");
     let (place, is_last) =
         (m.input("place", OFFSET, "its beats less one"), m.input("is_last", BIT, "it ends a frame"));
@@ -26,9 +26,13 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let took = m.input("took", BIT, "if it took one");
     let queues = m.instances("queue", &queue::module(spec), count);
     let listed = queues.output("listed").whole();
-    let is_pushed = m.gather("is_pushed", count, |_, k| pushed_queue.equals(number(k)));
+    let has_open = m.gather("has_open", count, |_, k| open_queue.equals(number(k)));
 
     m.section("Joining a list");
+    let (pushes, is_pushed) = (m.register("pushes", BIT), m.register("is_pushed", seeks.ty()));
+    let pushed_queue = m.delay("pushed_queue", open_queue);
+    m.next(&pushes).reset(0).otherwise(&completes);
+    m.next(&is_pushed).reset(0).otherwise(has_open.only_if(completes));
     let tails = m.memory("tails", sizes.page, 1 << sizes.queue.width, None);
     let entry = m.wire("entry", concat([&page, &place, &is_last]));
     let (mut commits, mut is_first, mut before) = (pushes.clone(), bit(true), tails.read(&pushed_queue));
@@ -84,14 +88,11 @@ pub fn module(spec: &PacketSwitch) -> Module {
         let beginning = m.input("beginning", BIT, "a frame's first beat is taken");
         let beginning_queue = m.input("beginning_queue", sizes.queue, "for this queue");
         let is_open = m.input("is_open", BIT, "a page is being written, and is in no list yet");
-        let open_queue = m.input("open_queue", sizes.queue, "for this queue");
         let open_extra = m.input("open_extra", OFFSET, "its beats so far, less one");
         let claimable = m.input("claimable", BIT, "on the next clock the reader may take it, if it is first");
-        let has_open = m.gather("has_open", count, |_, k| open_queue.equals(number(k)));
         let begins = m.gather("begins", count, |_, k| beginning_queue.equals(number(k)));
-        let is_ahead = &listed | is_pushed.only_if(&commits);
         let may_claim = m.register("may_claim", seeks.ty());
-        m.next(&may_claim).when(!claimable, 0).otherwise(&has_open & !is_ahead);
+        m.next(&may_claim).when(!claimable, 0).otherwise(&has_open & !&listed & !&is_pushed);
         m.output("claims", (&seeks & &may_claim).any(), "it takes the open page");
         is_coming = Some(m.wire("is_coming", begins.only_if(beginning) | has_open.only_if(is_open)));
         head = mux((&seeks & listed).any(), head, concat([page, open_extra, bit(false)]));
@@ -99,7 +100,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     }
     m.each("each_queue", count, |m, k| {
         let queue = m.place(&queues, k);
-        m.connect(&queue, "push", &commits & is_pushed.bit(k));
+        m.connect(&queue, "push", if drops { &commits & is_pushed.bit(k) } else { is_pushed.bit(k) });
         m.connect(&queue, "seeks", seeks.bit(k));
         is_coming.iter().for_each(|is_coming| m.connect(&queue, "is_coming", is_coming.bit(k)));
         shared.iter().for_each(|(port, value)| m.connect(&queue, port, value));

@@ -118,7 +118,6 @@ pub fn module(spec: &PacketSwitch) -> Module {
             (mid_page | &valid_1) & !&claimed,
             "a page is being written, and is in no list yet",
         );
-        m.output("open_queue", &queue_1, "for this queue");
         m.output("open_extra", &offset_1, "its beats so far, less one");
         m.output("claimable", claimable, "the reader may take it on the next clock");
         m.output("claimed", &claimed, "the reader has taken it");
@@ -126,20 +125,18 @@ pub fn module(spec: &PacketSwitch) -> Module {
         m.output("fills", &claimed & lapses & !beat_1.top_bit(), "which ends the claim, but not the frame");
         m.output("ends", claimed & closes_1 & beat_1.top_bit(), "or which ends the frame");
     }
+    m.output("open_queue", queue_1, "the queue of the page that is being written");
+    m.output("completes", is_listed, "it will be complete on the next clock, and join a list");
 
     m.section("Two clocks later");
     let page = m.register("page_2", sizes.page);
     m.next(&page).when(opens_1, next_page);
     let stores = pulse(&mut m, "valid_2", valid_1);
-    let pushes = pulse(&mut m, "closes_2", is_listed);
-    let [beat_2, offset_2, queue_2] = [("beat_2", beat_1), ("offset_2", offset_1), ("queue_2", queue_1)]
-        .map(|(name, value)| m.delay(name, value));
+    let (beat_2, offset_2) = (m.delay("beat_2", beat_1), m.delay("offset_2", offset_1));
     m.output("stores", stores, "a beat is stored");
     m.output("page", &page, "in this page");
     m.output("place", &offset_2, "at this place");
     m.output("stored", &beat_2, "the beat");
-    m.output("pushes", pushes, "the page is complete, and joins a list");
-    m.output("pushed_queue", queue_2, "of this queue");
     if drops {
         let abandons_1 = pulse(&mut m, "abandons_1", discards);
         let abandons_2 = pulse(&mut m, "abandons_2", abandons_1);
