@@ -4,7 +4,7 @@ use arbiloom_spec::guided::Guide;
 use arbiloom_spec::index_bits;
 use arbiloom_spec::packet_switch::PacketSwitch;
 
-use super::choice::choose;
+use super::choice::{Chain, choose};
 use crate::rtl::{BIT, Builder, Module, concat, mux, unsigned};
 use crate::{crossbar, switch};
 
@@ -36,7 +36,7 @@ pub fn module(spec: &PacketSwitch, guide: &Guide, period: u32) -> Module {
     let rows =
         (0..inputs).map(|i| concat([contending.field(i, outputs), lengths.field(i, outputs * count_bits)]));
     let rows: Vec<_> = rows.enumerate().map(|(i, row)| m.wire(&format!("row_{i}"), row)).collect();
-    let chosen = choose(&mut m, &rows, &next_row.truncate(inputs));
+    let chosen = choose(&mut m, &rows, &next_row.truncate(inputs), Chain::Whole);
     let chosen = m.delay("sampled_row", chosen);
     let (requests, counts) = (chosen.truncate(outputs), chosen.shift_right_floor(outputs));
     let level = switch::level::module(&spec.mapping(guide));

@@ -72,14 +72,9 @@ pub fn module(spec: &PacketSwitch) -> Module {
         &writer.output("stored"),
         &address(&reader),
     );
-    m.comment(
-        "Block RAM answers late in its clock, so this register stays beside it, and the next one travels.",
-    );
-    let read = m.delay("beat_read", read);
-    let leaving = m.delay("beat_out", read);
-    let [read_for, leaving_for] = ["read_for", "leaving_for"].map(|name| m.register(name, sizes.row));
-    m.next(&read_for).reset(0).otherwise(reader.output("sending"));
-    m.next(&leaving_for).reset(0).otherwise(read_for);
+    let leaving = m.delay("beat_read", read);
+    let leaving_for = m.register("read_for", sizes.row);
+    m.next(&leaving_for).reset(0).otherwise(reader.output("sending"));
 
     for (port, doc) in
         [("tready", "it is taken on a clock where both are high"), ("dropped", "a frame has been dropped")]

@@ -45,10 +45,16 @@ impl Hardware for PacketSwitch {
             m.connect(&input, "matched", matched.field(i, self.outputs));
             m.connect(&input, "room", outputs.output("room").whole());
         });
+        m.comment("Each output chooses among these in two clocks.");
+        let beats = inputs.output("leaving").whole().fields(self.beat_bits()).into_iter().enumerate();
+        let beats: Vec<_> = beats
+            .map(|(i, beat)| if choice::is_late(i) { m.delay(&format!("late_beat_{i}"), beat) } else { beat })
+            .collect();
+        let beats = m.wire("beats", concat(beats));
         m.each("each_output", self.outputs, |m, j| {
             let output = m.place(&outputs, j);
             let sending = m.gather("sending", self.inputs, |_, i| inputs.output("sending").at(i).bit(j));
-            m.connect(&output, "beats", inputs.output("leaving").whole());
+            m.connect(&output, "beats", &beats);
             m.connect(&output, "sending", sending);
             m.connect(&output, "tready", m.port("m_axis_tready").bit(j));
         });

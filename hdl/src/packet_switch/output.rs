@@ -3,7 +3,7 @@
 use arbiloom_spec::packet_switch::{FIFO_BEATS, PacketSwitch, ROOM_BEATS, START_BEATS};
 use arbiloom_spec::{bits_for, index_bits};
 
-use super::choice::choose;
+use super::choice::{Chain, choose};
 use super::counter::counted;
 use super::sizes::Sizes;
 use crate::rtl::{BIT, Builder, Module, Operand, concat, unsigned};
@@ -15,7 +15,11 @@ pub fn module(spec: &PacketSwitch) -> Module {
     );
     let mut m = Builder::new("output", doc);
     let (beat, id) = (Sizes::of(spec).beat, unsigned(index_bits(spec.inputs)));
-    let beats = m.input("beats", unsigned(spec.inputs * beat.width), "what each input has read");
+    let beats = m.input(
+        "beats",
+        unsigned(spec.inputs * beat.width),
+        "what each input has read; the second four of each eight, a clock later",
+    );
     let sending =
         m.input("sending", unsigned(spec.inputs), "the input whose next beat is for this output, if any");
     let ready = m.input("tready", BIT, "the beat on offer is taken");
@@ -23,10 +27,13 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.section("The crossbar");
     let source =
         m.tree("next_source", spec.inputs, |i| Operand::typed(i, id).only_if(sending.bit(i)), |a, b| a | b);
-    let (source, arrives) = (m.delay("source", source), m.register("arrives", BIT));
-    let chosen = choose(&mut m, &beats.fields(beat.width), &sending);
+    let source = m.delay("crossing_source", source);
+    let source = m.delay("source", source);
+    let [is_crossing, arrives] = ["is_crossing", "arrives"].map(|name| m.register(name, BIT));
+    let chosen = choose(&mut m, &beats.fields(beat.width), &sending, Chain::Cut);
     let crossed = m.wire("crossed", concat([chosen, source]));
-    m.next(&arrives).reset(0).otherwise(sending.any());
+    m.next(&is_crossing).reset(0).otherwise(sending.any());
+    m.next(&arrives).reset(0).otherwise(is_crossing);
 
     m.section("The FIFO");
     let fifo = m.memory("fifo", crossed.ty(), FIFO_BEATS, None);
