@@ -32,7 +32,9 @@ pub fn module(spec: &PacketSwitch) -> Module {
         m.next(&running).reset(0).otherwise(1);
         let taken = m.register("valid_0", BIT);
         m.next(&taken).reset(0).otherwise(valid & &running);
-        (valid, beat, dest) = (taken, m.delay("beat_0", beat), m.delay("dest_0", dest));
+        let (beat_0, frame_dest) = (m.delay("beat_0", beat), m.register("frame_dest", dest.ty()));
+        m.next(&frame_dest).when(mux(&taken, beat_0.top_bit(), !&mid_frame), dest);
+        (valid, beat, dest) = (taken, beat_0, frame_dest);
         running
     } else {
         let ready = m.wire("ready", &mid_page | &has_page | &discarding);
@@ -45,7 +47,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     let first_queue = m.wire("first_queue", queue_of(spec, &dest));
     let is_astray = dest.truncate(spec.output_bits()).greater_than(spec.outputs - 1) & !&mid_frame;
     let is_refused = crowded.map_or(bit(false), |crowded| {
-        let is_crowded = crowded.field_at(&mux(&mid_frame, &queue_1, &first_queue), 1);
+        let is_crowded = crowded.field_at(&first_queue, 1);
         let is_bad = &last & beat.bit(spec.data_bits + spec.keep_bits());
         (is_crowded | !&has_page) & !&mid_page | is_bad
     });
