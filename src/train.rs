@@ -47,7 +47,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
             let progress = output::progress("slots", sarsa.slots);
             if arguments.picture.is_none() {
                 let mut comparison = RuleComparison::new(sarsa, 0);
-                comparison.run_reporting(sarsa.slots, |slots| progress.inc(slots));
+                comparison.run_reporting(sarsa.slots, &|slots| progress.inc(slots));
                 return Ok((comparison, String::new()));
             }
             let training = Training::run(sarsa, |slots| progress.inc(slots));

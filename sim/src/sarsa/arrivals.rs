@@ -1,5 +1,7 @@
 //! The cells that come in each slot.
 
+use std::hint::select_unpredictable;
+
 use arbiloom_spec::sarsa::{Cells, MAX_CLASSES, Replay, Sarsa, Source, Traffic};
 use rand::Rng;
 
@@ -67,7 +69,8 @@ impl<const L: usize> Arrivals<L> {
             if let Some((&first, others)) = sampler.steps.split_first() {
                 let roll = self.dice.roll();
                 let mut step = |(threshold, more): (u32, u32)| {
-                    *cells = lanes(|lane| cells[lane] + u32::from(roll[lane] >= threshold) * more);
+                    *cells =
+                        lanes(|lane| cells[lane] + select_unpredictable(roll[lane] >= threshold, more, 0));
                 };
                 // Most sources have one step, which then needs no loop.
                 step(first);

@@ -1,11 +1,10 @@
 //! A link under a scheduler, and the learner beside its rivals.
 
-use std::collections::VecDeque;
-
 use arbiloom_spec::sarsa::{Cells, FixedRule, MAX_CLASSES, Sarsa};
+use rayon::prelude::*;
 
+use super::delays::Delays;
 use super::{Arrivals, Learner, LinkCounts, Scheduler, Slot};
-use crate::switch::CellCounts;
 
 /// Buffers that start empty, and their scheduler.
 #[derive(Clone)]
@@ -16,9 +15,7 @@ pub struct Link {
     /// The class that the last slot served first.
     pub served: usize,
     pub counts: LinkCounts,
-    /// For each class, the low bits of the first slot in which each waiting cell could have left.
-    queues: [VecDeque<u32>; MAX_CLASSES],
-    departed: [CellCounts; MAX_CLASSES],
+    delays: [Delays; MAX_CLASSES],
 }
 
 impl Link {
@@ -28,21 +25,24 @@ impl Link {
             slot: Slot::default(),
             served: 0,
             counts: LinkCounts::default(),
-            queues: Default::default(),
-            departed: Default::default(),
+            delays: Default::default(),
         }
     }
 
     pub fn run(&mut self, sarsa: &Sarsa, arrivals: &mut Arrivals, slots: u64) {
-        [Self::run_with::<2>, Self::run_with::<3>, Self::run_with::<4>][sarsa.classes.len() - 2](
-            self, sarsa, arrivals, slots,
-        );
+        stretches(arrivals, slots).for_each(|stretch| self.play(sarsa, &stretch));
+    }
+
+    fn play(&mut self, sarsa: &Sarsa, arrivals: &[Cells]) {
+        let play =
+            [Self::play_with::<2>, Self::play_with::<3>, Self::play_with::<4>][sarsa.classes.len() - 2];
+        play(self, sarsa, arrivals);
     }
 
     /// A known number of classes lets the compiler unroll their loops.
-    fn run_with<const CLASSES: usize>(&mut self, sarsa: &Sarsa, arrivals: &mut Arrivals, slots: u64) {
+    fn play_with<const CLASSES: usize>(&mut self, sarsa: &Sarsa, arrivals: &[Cells]) {
         assert!(sarsa.classes.len() == CLASSES);
-        (0..slots).for_each(|_| self.step(sarsa, arrivals.draw()));
+        arrivals.iter().for_each(|&cells| self.step(sarsa, cells));
     }
 
     /// One slot: the scheduler chooses, cells leave, and then `arrivals` come.
@@ -58,17 +58,13 @@ impl Link {
             self.counts.arrivals[class] += u64::from(arrivals[class]);
             self.counts.drops[class] += u64::from(self.slot.drops[class]);
             self.counts.waits[class] += u64::from(left);
-            let queue = &mut self.queues[class];
-            for since in (left..before[class]).filter_map(|_| queue.pop_front()) {
-                self.departed[class].deliver(now.wrapping_sub(since));
-            }
-            (0..admitted).for_each(|_| queue.push_back(now.wrapping_add(1)));
+            self.delays[class].slot(now, before[class] - left, admitted);
         }
     }
 
     /// The slots within which 99% of a class's departed cells left, if any did.
     pub fn p99_delay(&self, class: usize) -> Option<u32> {
-        self.departed[class].percentile(99)
+        self.delays[class].percentile(99)
     }
 }
 
@@ -89,24 +85,25 @@ impl RuleComparison {
     }
 
     /// Runs more slots. `progress` hears of them as they are done.
-    pub fn run_reporting(&mut self, slots: u64, progress: impl Fn(u64)) {
-        const STRETCH: u64 = 1 << 16;
-        for done in (0..slots).step_by(STRETCH as usize) {
-            let stretch = STRETCH.min(slots - done);
-            self.run(stretch);
-            progress(stretch);
+    pub fn run_reporting(&mut self, slots: u64, progress: &dyn Fn(u64)) {
+        for stretch in stretches(&mut self.arrivals, slots) {
+            self.links.par_iter_mut().for_each(|link| link.play(&self.sarsa, &stretch));
+            progress(stretch.len() as u64);
         }
     }
 
     pub fn run(&mut self, slots: u64) {
-        let start = self.arrivals.clone();
-        for link in &mut self.links {
-            self.arrivals = start.clone();
-            link.run(&self.sarsa, &mut self.arrivals, slots);
-        }
+        self.run_reporting(slots, &|_| ());
     }
 
     pub fn learner(&self) -> &Learner {
         self.links[0].scheduler.as_learner().expect("the first link is the learner's")
     }
+}
+
+/// The next `slots` of arrivals, in pieces that stay in the processor's cache.
+fn stretches(arrivals: &mut Arrivals, slots: u64) -> impl Iterator<Item = Vec<Cells>> {
+    const STRETCH: u64 = 1 << 14;
+    let lengths = (0..slots).step_by(STRETCH as usize).map(move |done| STRETCH.min(slots - done));
+    lengths.map(|length| (0..length).map(|_| arrivals.draw()).collect())
 }

@@ -6,6 +6,7 @@
 mod arrivals;
 mod batch;
 mod counts;
+mod delays;
 mod guard;
 mod judge;
 mod learner;
