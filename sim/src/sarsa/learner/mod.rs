@@ -114,7 +114,8 @@ impl Learner {
 
     /// Gives the class to serve first, and learns from the previous slot.
     pub fn step(&mut self, slot: &Slot, control: Control) -> usize {
-        self.lane.step(&self.sarsa, &slot.into(), control)[0] as usize
+        let step = [step::<2>, step::<3>, step::<4>][self.sarsa.classes.len() - 2];
+        step(&mut self.lane, &self.sarsa, slot, control)
     }
 
     /// Forgets the previous slot, as reset does. What was learned stays.
@@ -143,4 +144,10 @@ impl Learner {
     pub fn epsilon(&self) -> f64 {
         self.sarsa.exploration.chance(self.lane.explorer.threshold).to_num()
     }
+}
+
+/// The compiler unrolls the classes' loops if it knows their number, and that no write to `lane` changes `sarsa`.
+fn step<const CLASSES: usize>(lane: &mut Lanes<1>, sarsa: &Sarsa, slot: &Slot, control: Control) -> usize {
+    assert!(sarsa.classes.len() == CLASSES);
+    lane.step(sarsa, &slot.into(), control)[0] as usize
 }
