@@ -1,6 +1,6 @@
 //! Injects faults into a core, and counts those that a `cosim` of the usual length catches.
 //!
-//! `cargo run -p arbiloom-flow --example faults -- DESIGN [KEY=VALUE]...`
+//! `cargo run -p arbiloom-flow --example faults -- DESIGN [KEY=VALUE]...`. Another `seed` gives other faults.
 
 use std::time::Duration;
 
@@ -14,7 +14,8 @@ fn main() -> Result<()> {
     let mut words = std::env::args().skip(1);
     let source = words.next().ok_or_else(|| Error::new("name a design"))?;
     let settings: Vec<Setting> = words.map(|word| word.parse()).collect::<Result<_>>()?;
-    let fates = mutate::inject(&Design::load(&source, &settings)?, PLAN)?;
+    let design = Design::load(&source, &settings)?;
+    let fates = mutate::inject(&design, Plan { seed: design.seed as u32, ..PLAN })?;
     for (fault, fate) in fates.iter().filter(|(_, fate)| matches!(fate, Fate::Missed | Fate::Undecided)) {
         println!("{fate:?}: {fault}");
     }

@@ -25,7 +25,9 @@ pub fn vary(Problem { shape, levels }: &mut Problem, random: &mut Random) {
     levels[place] = changes[random.random_range(0..changes.len())];
 }
 
-/// A value for an input that an option adds: a small one as often as a large one.
+/// A value for an input that an option adds: a small one as often as a large one. Some have a lone high bit, without
+/// which a core that ignored that bit would pass.
 pub fn option(pin: Pin, random: &mut Random) -> u64 {
-    random.next_u64() >> (64 - random.random_range(1..=pin.width))
+    let value = random.next_u64() >> (64 - random.random_range(1..=pin.width));
+    value | u64::from(random.random_ratio(1, 4)) << random.random_range(0..pin.width)
 }
