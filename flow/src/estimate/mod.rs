@@ -56,12 +56,12 @@ pub fn cost(rtl: &Rtl, device: Device) -> Result<Cost> {
     })
 }
 
-/// Whether an estimate's five runs of Yosys are less work than one on the whole design.
+/// Whether an estimate's five runs of Yosys are less work than one on the whole design, by more than this count's error.
 fn is_quicker(design: &Design, references: &[Design; 2]) -> bool {
     let size = |design: &Design| hardware(&design.core).module().size();
     let calibration = references.iter().map(size).map(|size| size.flat + size.distinct + 2 * START_BITS);
     let Size { flat, distinct } = size(design);
-    distinct + calibration.sum::<usize>() < flat
+    5 * (distinct + calibration.sum::<usize>()) < 4 * flat
 }
 
 /// The design at the first sizes from `REFERENCE_PORTS` up that its other keys allow, if they are smaller.
