@@ -62,8 +62,11 @@ fn an_ice40_core_fits_only_if_its_packed_cells_do() {
     for design in ["greedy --set ports=4", "atm-1-paper --set q_bits=8"] {
         let counted = desk.json(&format!("synth {design} --set name=dut --device ice40-hx8k"));
         desk.ok(&format!("generate {design} --set name=dut --out {}", &design[..3]));
-        let script =
-            format!("-q -p 'read_verilog {}/rtl/*.v; synth_ice40 -top dut -json dut.json'", &design[..3]);
+        // In the list's order, since another can move Yosys's count by a tenth.
+        let folder = &design[..3];
+        let files: String =
+            desk.read(&format!("{folder}/dut.f")).lines().map(|it| format!(" {folder}/{it}")).collect();
+        let script = format!("-q -p 'read_verilog{files}; synth_ice40 -top dut -json dut.json'");
         Ran::of(&mut desk.tool("yosys", &script)).exits(0);
         let packer = arbiloom_flow::tool::NEXTPNR_ICE40.find().unwrap().path;
         let options = "--hx8k --package ct256 --json dut.json --pack-only";
