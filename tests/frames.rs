@@ -36,7 +36,7 @@ fn the_plain_crossbar_saturates_where_theory_says_and_the_switch_does_not() {
 #[test]
 fn the_default_switch_keeps_up_with_every_pattern() {
     for traffic in ["uniform", "quasi-diagonal", "log-diagonal", "diagonal"] {
-        for (lengths, least) in [("64", 0.99), ("imix", 0.95), ("57-1520", 0.95)] {
+        for (lengths, least) in [("64", 0.99), ("57-65", 0.97), ("imix", 0.95), ("57-1520", 0.95)] {
             let result =
                 switch(&format!("--traffic {traffic} --load 1 --slots 300000 --set frame_bytes={lengths}"));
             assert!(result["throughput"].as_f64() > Some(least), "{traffic} {lengths}: {result:#}");

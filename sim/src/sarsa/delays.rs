@@ -48,3 +48,22 @@ fn append(slots: &mut Vec<u32>, slot: u32, count: u32) {
     slots.extend_from_slice(&[slot; 8]);
     slots.resize(length, slot);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_leave_in_order_across_batches_and_large_arrivals() {
+        let (mut delays, cells) = (Delays::default(), 4 * BATCH as u32 + 76);
+        let start = u32::MAX - 300;
+        delays.slot(start, 0, cells);
+        assert_eq!(delays.percentile(100), None);
+        // Cell n waits n slots, while the clock's low bits wrap.
+        (1..=cells).for_each(|slot| delays.slot(start.wrapping_add(slot), 1, 0));
+        assert_eq!(
+            [50, 100].map(|percent| delays.percentile(percent)),
+            [Some(cells / 2 - 1), Some(cells - 1)]
+        );
+    }
+}
