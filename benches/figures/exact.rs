@@ -43,43 +43,59 @@ pub fn print() -> Result<()> {
             )
         };
         let of_kind = |kind: Kind| Work::new(core, format!("`{}`", kind.name()), drawn(core, kind));
+        let (patterns, kinds) =
+            (PATTERNS.map(in_switch), Kind::ALL.iter().copied().map(of_kind).collect_vec());
         let works = [
             of_kind(Kind::Uniform),
-            in_switch(PATTERNS[0]),
-            Work::slowest("the slowest pattern", PATTERNS.map(in_switch)),
-            Work::slowest("the slowest kind", Kind::ALL.iter().copied().map(of_kind)),
+            patterns[0].clone(),
+            Work::most("the slowest pattern", &patterns, Work::mean_clocks),
+            Work::most("the CPU's best pattern", &patterns, Work::clocks_per_cpu_ns),
+            Work::most("the slowest kind", &kinds, Work::mean_clocks),
+            Work::most("the CPU's best kind", &kinds, Work::clocks_per_cpu_ns),
         ];
-        for Work { title, problems, clocks } in works {
-            let mean = f64::from(clocks.iter().sum::<u32>()) / clocks.len() as f64;
+        for work in works {
+            let (mean, Work { title, clocks, cpu_ns }) = (work.mean_clocks(), work);
             row([
                 name.into(),
                 title,
                 format!("{mean:.1}"),
                 clocks.iter().max().expect("there are matrices").to_string(),
                 format!("{:.0}", 1000.0 * mean / mhz),
-                format!("{:.0}", cpu_ns(&problems)),
+                format!("{cpu_ns:.0}"),
             ]);
         }
     }
     Ok(())
 }
 
+#[derive(Clone)]
 struct Work {
     title: String,
-    problems: Vec<Problem>,
     clocks: Vec<u32>,
+    cpu_ns: f64,
 }
 
 impl Work {
     fn new(core: &Crossbar, title: String, problems: Vec<Problem>) -> Self {
         let answers = solve_each(&mut *crossbar::solver(core), &problems, 1);
-        Self { title, problems, clocks: answers.iter().map(|answer| answer.clocks).collect() }
+        Self {
+            title,
+            clocks: answers.iter().map(|answer| answer.clocks).collect(),
+            cpu_ns: cpu_ns(&problems),
+        }
     }
 
-    fn slowest(what: &str, works: impl IntoIterator<Item = Self>) -> Self {
-        let work =
-            works.into_iter().max_by_key(|work| work.clocks.iter().sum::<u32>()).expect("there is work");
-        Self { title: format!("{what}: {}", work.title), ..work }
+    fn mean_clocks(&self) -> f64 {
+        f64::from(self.clocks.iter().sum::<u32>()) / self.clocks.len() as f64
+    }
+
+    fn clocks_per_cpu_ns(&self) -> f64 {
+        self.mean_clocks() / self.cpu_ns
+    }
+
+    fn most(what: &str, works: &[Self], figure: fn(&Self) -> f64) -> Self {
+        let work = works.iter().max_by(|a, b| figure(a).total_cmp(&figure(b))).expect("there is work");
+        Self { title: format!("{what}: {}", work.title), ..work.clone() }
     }
 }
 
