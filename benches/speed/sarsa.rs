@@ -17,11 +17,12 @@ pub fn run() {
         let mut trials = LearnerBatch::new(sarsa, 0..SEEDS);
         let model = on_threads(1, || rate(|| trials.run(SLOTS, Control::default()).len() as u64 * SLOTS));
         let mut comparison = RuleComparison::new(sarsa, 0);
-        let mut train = || {
-            comparison.run(SLOTS);
-            SLOTS
-        };
-        let train = on_threads(1, || rate(&mut train));
+        let train = on_threads(1, || {
+            rate(|| {
+                comparison.run(SLOTS);
+                SLOTS
+            })
+        });
         show(&format!("`{name}` model, {SEEDS} seeds"), model, "slots", Some(("Verilator", verilator)));
         show(&format!("`train {name}`, with six fixed rules"), train, "slots", None);
     }

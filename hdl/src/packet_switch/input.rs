@@ -72,6 +72,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
         &writer.output("stored"),
         &address(&reader),
     );
+    // Block RAM answers late in its clock, so no logic comes before this register.
     let leaving = m.delay("beat_read", read);
     let leaving_for = m.register("read_for", sizes.row);
     m.next(&leaving_for).reset(0).otherwise(reader.output("sending"));

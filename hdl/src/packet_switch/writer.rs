@@ -25,7 +25,7 @@ pub fn module(spec: &PacketSwitch) -> Module {
     m.section("The beat that is taken");
     let [mid_page, mid_frame, has_page] =
         ["mid_page", "mid_frame", "has_page"].map(|name| m.register(name, BIT));
-    let may_discard = drops || spec.outputs < 1 << spec.output_bits();
+    let may_discard = drops || spec.has_missing_outputs();
     let discarding = if may_discard { m.register("discarding", BIT) } else { bit(false) };
     let ready = if drops {
         let running = m.register("running", BIT);

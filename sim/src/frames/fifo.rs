@@ -52,7 +52,7 @@ impl PlainCrossbar {
 
 impl Registered for PlainCrossbar {
     #[inline]
-    fn drops(&self) -> u32 {
+    fn frames_dropped(&self) -> u32 {
         self.dropped
     }
 

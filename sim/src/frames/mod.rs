@@ -27,7 +27,7 @@ use surroundings::Surroundings;
 /// A switch whose outputs depend on no input within a clock.
 trait Registered {
     /// The frames that it reports dropped on this clock.
-    fn drops(&self) -> u32;
+    fn frames_dropped(&self) -> u32;
     fn offer(&self, output: usize) -> Option<Label>;
     /// The clock's edge. `offered` gives each input's beat in turn, and hears its `tready`. `sinks` has each output's.
     fn tick(&mut self, offered: impl FnMut(usize, bool) -> Option<Beat<Label>>, sinks: u32);
@@ -64,15 +64,8 @@ fn run<S: Registered>(mut switch: S, mut around: Surroundings, progress: &dyn Fn
                 around.deliver(output, label.is_last().then_some(label));
             }
         }
-        around.count_drops(switch.drops());
-        let offered = |input, is_ready| {
-            around.offer(input).inspect(|_| {
-                if is_ready {
-                    around.take(input)
-                }
-            })
-        };
-        switch.tick(offered, sinks);
+        around.count_drops(switch.frames_dropped());
+        switch.tick(|input, is_ready| around.offer_to(input, is_ready), sinks);
         around.tick(progress)?;
     }
     Ok(around.results())
@@ -80,7 +73,7 @@ fn run<S: Registered>(mut switch: S, mut around: Surroundings, progress: &dyn Fn
 
 impl Registered for SwitchModel<Label> {
     #[inline]
-    fn drops(&self) -> u32 {
+    fn frames_dropped(&self) -> u32 {
         self.dropped().count_ones()
     }
 

@@ -100,6 +100,16 @@ impl Surroundings {
         (self.now >= from).then_some(Beat { dest, is_last, is_bad: false, payload: label.ending_if(is_last) })
     }
 
+    /// The same, to a switch that takes it if it `is_ready`.
+    #[inline(always)]
+    pub fn offer_to(&mut self, input: usize, is_ready: bool) -> Option<Beat<Label>> {
+        let beat = self.offer(input)?;
+        if is_ready {
+            self.take(input);
+        }
+        Some(beat)
+    }
+
     /// The switch takes that beat.
     #[inline(always)]
     pub fn take(&mut self, input: usize) {

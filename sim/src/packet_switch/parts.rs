@@ -19,7 +19,7 @@ pub fn of(spec: &PacketSwitch) -> Parts {
         WhenFull::Wait => &[CUT_THROUGH, DRY][..],
         WhenFull::Drop => &[REWIND],
     };
-    let astray = (spec.outputs < 1 << spec.output_bits()).then_some(ASTRAY);
+    let astray = spec.has_missing_outputs().then_some(ASTRAY);
     let optional = [astray, spec.guide.is_some().then_some(GUIDED)].into_iter().flatten();
     Parts::new([LINK, FULL, NO_ROOM, OVERDUE].into_iter().chain(by_mode.iter().copied()).chain(optional))
 }

@@ -15,6 +15,8 @@ pub struct Queue(u8);
 /// A bit for each queue: class 0's outputs, then class 1's, and so on.
 pub type QueueSet = u128;
 
+/// After a page joins an empty list, it is out of reach for this many clocks.
+const JOIN_CLOCKS: u64 = 1;
 /// Output 0's queues.
 const EACH_CLASS: QueueSet = QueueSet::MAX / u32::MAX as QueueSet;
 
@@ -163,7 +165,7 @@ impl<T: Copy> Queues<T> {
             }
             list.count += pages;
             if list.count == pages {
-                list.head_due = now + 2;
+                list.head_due = now + 1 + JOIN_CLOCKS;
                 self.listed |= queue.bit();
             }
         }

@@ -33,6 +33,7 @@ pub struct Writer<T> {
     is_mid_frame: bool,
     is_discarding: bool,
     pub queue: Queue,
+    /// Kept, since a shift of 128 bits on every clock is slow.
     queue_bit: QueueSet,
     /// The beats in the page that is being written, and in the last one that had any.
     filled: u8,

@@ -122,6 +122,11 @@ impl PacketSwitch {
         index_bits(self.outputs)
     }
 
+    /// Whether `tdest` can name an output that does not exist.
+    pub fn has_missing_outputs(&self) -> bool {
+        self.outputs < 1 << self.output_bits()
+    }
+
     /// `tdest`, which also numbers an input's queues: the output, and above it any class.
     pub fn dest_bits(&self) -> usize {
         self.output_bits() + if self.classes > 1 { index_bits(self.classes) } else { 0 }
